@@ -1,0 +1,1 @@
+"""Give it a knowledge graph, get a spaCy pipeline that understands questions about it."""

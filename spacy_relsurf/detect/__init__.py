@@ -1,0 +1,1 @@
+"""From evidence to relations: the paper's equations and the joint decoder."""

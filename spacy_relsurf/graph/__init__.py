@@ -1,0 +1,1 @@
+"""The knowledge graph: its schema, its arrays and the readers that build them."""

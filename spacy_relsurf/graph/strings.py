@@ -1,0 +1,31 @@
+"""Millions of strings in two arrays, so that they load without building Python objects."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Strings:
+    data: np.ndarray  # UTF-8 bytes, end to end
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Strings":
+        encoded = [text.encode() for text in texts]
+        offsets = np.zeros(len(encoded) + 1, dtype=np.int64)
+        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+        return cls(np.frombuffer(bytearray().join(encoded), dtype=np.uint8), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, position: int) -> str:
+        start, end = self.offsets.item(position), self.offsets.item(position + 1)
+        return str(self.data.data[start:end], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        data = self.data.tobytes()
+        return (data[start:end].decode() for start, end in pairwise(self.offsets.tolist()))

@@ -1,0 +1,1 @@
+"""Finding graph names in text, as people say and type them."""

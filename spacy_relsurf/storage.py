@@ -1,0 +1,74 @@
+"""Saved state: arrays and JSON under a format version, never a pickle."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from .errors import RelsurfError
+
+FORMAT_VERSION = 1
+STATE_FILE = "state.npz"
+
+# JSON data in which any value may also be a NumPy array.
+State = dict[str, Any]
+
+_JSON_MEMBER = "json"
+_ARRAY_MARK = "\0array"
+
+
+def state_to_disk(state: State, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / STATE_FILE).open("wb") as stream:
+        _write(state, stream)
+
+
+def state_from_disk(folder: Path) -> State:
+    return _read(folder / STATE_FILE, str(folder / STATE_FILE))
+
+
+def state_to_bytes(state: State) -> bytes:
+    stream = io.BytesIO()
+    _write(state, stream)
+    return stream.getvalue()
+
+
+def state_from_bytes(data: bytes) -> State:
+    return _read(io.BytesIO(data), "The serialised pipeline")
+
+
+def _write(state: State, stream: IO[bytes]) -> None:
+    arrays: dict[str, Any] = {}
+
+    def set_aside(array: object) -> dict[str, str]:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"Saved state holds only JSON data and arrays, not {type(array)}.")
+        key = str(len(arrays))
+        arrays[key] = array
+        return {_ARRAY_MARK: key}
+
+    text = json.dumps({"format": FORMAT_VERSION, "state": state}, default=set_aside)
+    arrays[_JSON_MEMBER] = np.frombuffer(text.encode(), dtype=np.uint8)
+    np.savez(stream, allow_pickle=False, **arrays)
+
+
+def _read(source: Path | IO[bytes], shown_as: str) -> State:
+    try:
+        with np.load(source, allow_pickle=False) as arrays:
+            saved = json.loads(
+                arrays[_JSON_MEMBER].tobytes(),
+                object_hook=lambda item: arrays[item[_ARRAY_MARK]] if _ARRAY_MARK in item else item,
+            )
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
+        raise RelsurfError(
+            f"{shown_as} is missing or damaged ({error}). Copy the pipeline again, or retrain it."
+        ) from error
+    if saved["format"] != FORMAT_VERSION:
+        raise RelsurfError(
+            f"{shown_as} has format version {saved['format']}, and this release reads version "
+            f"{FORMAT_VERSION}. Upgrade spacy_relsurf."
+        )
+    return saved["state"]
