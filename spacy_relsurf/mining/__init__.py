@@ -1,0 +1,1 @@
+"""Learning from documents: linked pairs, their parses, embeddings and the words they give."""

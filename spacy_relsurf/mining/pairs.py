@@ -1,0 +1,177 @@
+"""Finding the sentences that hold a linked pair of entities (the paper's 5.1)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.pipeline import Sentencizer
+
+from ..graph.texts import Snippet
+from ..names.index import NameIndex, NameMatch
+from ..names.normalize import without_bracket
+from ..storage import State
+from .runner import Runner, digest
+
+SNIPPETS_PER_SHARD = 500
+# Longer runs are lists or tables, which parse slowly and badly.
+MAX_SENTENCE_WORDS = 150
+# The position of a subject that only the snippet's title names.
+IN_TITLE = -1
+# What the parser reads in place of a name: it would take "Gone with the Wind" for a clause, and
+# a tag such as "$director" for a price.
+STAND_IN = "Morgan"
+
+Span = tuple[int, int]
+
+
+class Link(NamedTuple):
+    """A triple of the graph, by the positions of its two entities in a sentence."""
+
+    subject: int
+    relation: int
+    object: int
+
+
+class LinkedSentence(NamedTuple):
+    words: list[str]  # one for each linked entity, however long its name
+    links: list[Link]
+
+
+def find_pairs(
+    snippets: Sequence[Snippet],
+    lang: str,
+    get_index: Callable[[], NameIndex],
+    index_key: str,
+    runner: Runner,
+) -> list[list[LinkedSentence]]:
+    """The sentences with a linked pair, in shards. `index_key` stands for the index's inputs."""
+    shards = [
+        snippets[start : start + SNIPPETS_PER_SHARD]
+        for start in range(0, len(snippets), SNIPPETS_PER_SHARD)
+    ]
+    found = runner.map(
+        "pairs", lambda: PairFinder(get_index(), lang), shards, digest(index_key, lang)
+    )
+    return [
+        [
+            LinkedSentence(words, [Link(*link) for link in links])
+            for words, links in shard["sentences"]
+        ]
+        for shard in found
+    ]
+
+
+class PairFinder:
+    def __init__(self, index: NameIndex, lang: str) -> None:
+        self.index = index
+        self.lang = lang
+
+    def __call__(self, snippets: Sequence[Snippet]) -> State:
+        sentences = []
+        for snippet in snippets:
+            topics = self._title_nodes(snippet.title)
+            for words in self._sentences(snippet.text):
+                if linked := self._link(words, topics):
+                    sentences.append(linked)
+        return {"sentences": sentences}
+
+    @cached_property
+    def _nlp(self) -> Language:
+        return spacy.blank(self.lang)
+
+    @cached_property
+    def _first_triples(self) -> np.ndarray:
+        graph = self.index.graph
+        return np.searchsorted(graph.triples[:, 0], np.arange(len(graph) + 1))
+
+    def _sentences(self, text: str) -> Iterator[list[str]]:
+        for paragraph in text.split("\n\n"):
+            for sentence in Sentencizer()(self._nlp.tokenizer(paragraph)).sents:
+                words = [token.text for token in sentence if not token.is_space]
+                if len(words) <= MAX_SENTENCE_WORDS:
+                    yield words
+
+    def _title_nodes(self, title: str) -> set[int]:
+        """The nodes of that name, or the very one if the title has its namesake's bracket."""
+        nodes = set(self.index.named(without_bracket(title)))
+        return {node for node in nodes if self.index.graph.names[node] == title} or nodes
+
+    def _link(self, words: list[str], topics: set[int]) -> LinkedSentence | None:
+        matches = _outside_longer_names(self.index.find(words), words)
+        spans_of: dict[int, list[Span]] = {}
+        for match in matches:
+            for node in match.nodes:
+                spans_of.setdefault(node, []).append((match.start, match.end))
+        facts = list(self._facts(words, spans_of, topics))
+        chosen = _longest_first({span for s, _, o in facts for span in (s, o) if span})
+        facts = [(s, r, o) for s, r, o in facts if o in chosen and (s is None or s in chosen)]
+        # The title stands in only for a subject that the sentence leaves unnamed.
+        named = {(r, o) for s, r, o in facts if s}
+        facts = [(s, r, o) for s, r, o in facts if s or (r, o) not in named]
+        return _collapse(words, facts) if facts else None
+
+    def _facts(
+        self, words: list[str], spans_of: dict[int, list[Span]], topics: set[int]
+    ) -> Iterator[tuple[Span | None, int, Span]]:
+        """The triples whose object is in the sentence, and subject in it or in the title."""
+        for subject in topics | spans_of.keys():
+            first, last = self._first_triples[subject : subject + 2]
+            if first == last:
+                continue
+            spans = spans_of.get(subject, [])
+            places: list[Span | None] = [None, *spans]
+            if subject not in topics:
+                places = [span for span in spans if self._reads_as_name(words, span)]
+            if not places:
+                continue
+            for _, relation, node in self.index.graph.triples[first:last].tolist():
+                for target in spans_of.get(node, ()):
+                    if target not in spans:
+                        yield from ((place, relation, target) for place in places)
+
+    def _reads_as_name(self, words: list[str], span: Span) -> bool:
+        """False for ordinary words that happen to spell a name."""
+        start, end = span
+        return any(word != word.lower() for word in words[max(start, 1) : end]) or not all(
+            map(self.index.is_common_word, words[start:end])
+        )
+
+
+def _outside_longer_names(matches: list[NameMatch], words: list[str]) -> list[NameMatch]:
+    """Drop the names that are only part of another capitalised name, linked or not."""
+    inner = {
+        (start, end)
+        for match in matches
+        if words[match.start].istitle() and words[match.end - 1].istitle() and match.start > 0
+        for start in range(match.start, match.end)
+        for end in range(start + 1, match.end + 1)
+        if end - start < match.end - match.start
+    }
+    return [match for match in matches if (match.start, match.end) not in inner]
+
+
+def _longest_first(spans: set[Span]) -> set[Span]:
+    chosen, taken = set(), set[int]()
+    for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)):
+        if taken.isdisjoint(range(start, end)):
+            chosen.add((start, end))
+            taken.update(range(start, end))
+    return chosen
+
+
+def _collapse(words: list[str], facts: list[tuple[Span | None, int, Span]]) -> LinkedSentence:
+    """Shorten each linked name to one word, which also makes parsing quicker."""
+    short: list[str] = []
+    positions: dict[Span | None, int] = {None: IN_TITLE}
+    done = 0
+    for start, end in sorted({span for s, _, o in facts for span in (s, o) if span}):
+        short += words[done:start]
+        positions[start, end] = len(short)
+        name, done = words[start:end], end
+        is_proper = len(name) > 1 and any(word[0].isupper() for word in name)
+        short.append(STAND_IN if is_proper and not name[-1].isdigit() else name[-1])
+    links = {Link(positions[s], relation, positions[o]) for s, relation, o in facts}
+    return LinkedSentence(short + words[done:], sorted(links))
