@@ -61,7 +61,7 @@ def _map_on_processes(function: Callable, shards: Iterable, workers: int) -> Ite
         # Forking is unsafe here: the table readers have started threads.
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
         try:
-            submit = partial(pool.submit, _call_saved, path)
+            submit = partial(pool.submit, partial(_call_saved, path))
             yield from _in_order(submit, shards, SHARDS_PER_WORKER * workers)
         except BrokenProcessPool as error:
             raise RelsurfError(
@@ -122,10 +122,10 @@ def _map_on_dask(function: Callable, shards: Iterable, scheduler: str) -> Iterat
             ) from error
 
 
-def _connect_timeout() -> str:
+def _connect_timeout() -> float:
     import dask
 
-    return dask.config.get("distributed.comm.timeouts.connect")
+    return dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
 
 
 class _Shipped:

@@ -124,7 +124,7 @@ class PairFinder:
             spans = spans_of.get(subject, [])
             places: list[Span | None] = [None, *spans]
             if subject not in topics:
-                places = [span for span in spans if self._reads_as_name(words, span)]
+                places = [span for span in spans if self._reads_as_name(words, span, subject)]
             if not places:
                 continue
             for _, relation, node in self.index.graph.triples[first:last].tolist():
@@ -132,12 +132,21 @@ class PairFinder:
                     if target not in spans:
                         yield from ((place, relation, target) for place in places)
 
-    def _reads_as_name(self, words: list[str], span: Span) -> bool:
-        """False for ordinary words that happen to spell a name."""
+    def _reads_as_name(self, words: list[str], span: Span, node: int) -> bool:
+        """False for ordinary words and numbers that happen to spell the node's name."""
         start, end = span
-        return any(word != word.lower() for word in words[max(start, 1) : end]) or not all(
-            map(self.index.is_common_word, words[start:end])
+        if _has_capitals(words[max(start, 1) : end]):
+            return True
+        lost_capitals = _has_capitals([self.index.graph.names[node]]) and _has_capitals(words)
+        if start and lost_capitals:
+            return False
+        return not all(
+            word.isdigit() or self.index.is_common_word(word) for word in words[start:end]
         )
+
+
+def _has_capitals(words: list[str]) -> bool:
+    return any(word != word.lower() for word in words)
 
 
 def _outside_longer_names(matches: list[NameMatch], words: list[str]) -> list[NameMatch]:
@@ -171,7 +180,7 @@ def _collapse(words: list[str], facts: list[tuple[Span | None, int, Span]]) -> L
         short += words[done:start]
         positions[start, end] = len(short)
         name, done = words[start:end], end
-        is_proper = len(name) > 1 and any(word[0].isupper() for word in name)
+        is_proper = len(name) > 1 and _has_capitals(name)
         short.append(STAND_IN if is_proper and not name[-1].isdigit() else name[-1])
     links = {Link(positions[s], relation, positions[o]) for s, relation, o in facts}
     return LinkedSentence(short + words[done:], sorted(links))

@@ -72,7 +72,7 @@ def _sentence(linked: LinkedSentence, heads: list[int], labels: list[str]) -> Se
 def _parse(parser: Parser, sentences: list[list[str]]) -> State:
     nlp = _load(parser)
     docs = (
-        Doc(nlp.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+        Doc(nlp.vocab, words, sent_starts=[at == 0 for at in range(len(words))])
         for words in sentences
     )
     trees = [
@@ -87,7 +87,6 @@ def _load(parser: Parser) -> Language:
     nlp = spacy.load(parser.name, exclude=UNUSED_PIPES)
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise RelsurfError(
-            f"The pipeline {parser.name} has no dependency parser. Name one that has, such as "
-            f"{default_parser(nlp.lang)}."
+            f"The pipeline {parser.name} has no dependency parser. Name one that has."
         )
     return nlp

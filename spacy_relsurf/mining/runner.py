@@ -26,7 +26,7 @@ def digest(*inputs: Any) -> str:
     """A key for JSON data in which any value may also be an array."""
 
     def of_array(array: np.ndarray) -> str:
-        return hashlib.sha256(np.ascontiguousarray(array)).hexdigest()
+        return hashlib.sha256(array.tobytes()).hexdigest()
 
     text = json.dumps([STEP_VERSION, inputs], default=of_array, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
