@@ -1,0 +1,211 @@
+"""The graph as RDF: a term for each node and relation, and the way back from a term to a node."""
+
+import calendar
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyoxigraph as ox
+from spacy.strings import hash_string  # type: ignore[attr-defined]
+
+from ..errors import RelsurfError
+from ..graph.model import Graph
+from ..graph.schema import ValueKind
+
+XSD = "http://www.w3.org/2001/XMLSchema#"
+LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
+LAST_DATE = 9999_99_99
+
+_UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]|_")
+_UNSAFE_IN_TEXT = re.compile(r'["\\\x00-\x1f]|(?<=\\)[uU]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
+_ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?!\d)")
+_DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
+_TRIPLES_PER_BLOCK = 100_000
+
+
+class Terms:
+    """Terms are strings, valid in both N-Triples and SPARQL.
+
+    An IRI in `Graph.ids` or `Relation.iri` is kept. A value is a typed literal, or a plain one if
+    it can't be compared. An idless object of RDF relations was text in the source and stays text.
+    Everything else gets an IRI minted from its type and id.
+    """
+
+    def __init__(self, graph: Graph, lang: str = "en") -> None:
+        if not re.fullmatch(r"[a-zA-Z]{2,8}(-[a-zA-Z0-9]{1,8})*", lang):
+            raise RelsurfError(f"{lang!r} is not a language tag such as 'en' or 'pt-BR'.")
+        self.graph, self.lang = graph, lang
+        schema = graph.schema
+        self.end_types = [schema.root_types[root] for root in schema.end_roots]
+        leaves = set(self.end_types[1::2]) - set(self.end_types[::2])  # no literal is a subject
+        self.kinds: dict[str, ValueKind] = {
+            schema.root(name): kind
+            for name, kind in schema.kinds.items()
+            if schema.root(name) in leaves
+        }
+        self._texts = leaves - {schema.root(r.object_type) for r in schema.relations if not r.iri}
+        self._prefixes = [f"<urn:relsurf:{_quote(name)}:" for name in schema.root_types]
+        uses = Counter(r.name for r in schema.relations)
+        self.relations = [
+            _own_iri(r.iri)
+            or f"<urn:relsurf:{_quote(r.name)}{f'/{number}' if uses[r.name] > 1 else ''}>"
+            for number, r in enumerate(schema.relations)
+        ]
+
+    def value(self, node: int) -> float | None:
+        """The node's value, if it has one that queries can compare."""
+        kind = self.kinds.get(self._type(node))
+        value = self.graph.values.item(node)
+        if kind is None or not math.isfinite(value):
+            return None
+        return value if kind != "date" or 1_00_00 <= value <= LAST_DATE else None
+
+    def node(self, node: int) -> str:
+        graph, type_name = self.graph, self._type(node)
+        if type_name in self.kinds:
+            if (value := self.value(node)) is None:
+                return quote_text(graph.names[node])
+            return _date_literal(value) if self.kinds[type_name] == "date" else _number(value)
+        if own := graph.ids[node]:
+            if iri := _own_iri(own):
+                return iri
+        elif type_name in self._texts:
+            return quote_text(graph.names[node])
+        return f"{self._prefixes[graph.node_types.item(node)]}{_quote(own or graph.names[node])}>"
+
+    def spellings(self, node: int) -> list[str]:
+        """The terms that may stand for a node in its source: text may have a language tag."""
+        term = self.node(node)
+        return [term, f"{term}@{self.lang}"] if term.endswith('"') else [term]
+
+    @cached_property
+    def index(self) -> tuple[np.ndarray, np.ndarray]:
+        """Sorted hashes of every node's type and term, and the node of each."""
+        keys = (f"{self._type(node)} {self.node(node)}" for node in range(len(self.graph)))
+        hashes = np.fromiter(map(hash_string, keys), np.uint64, len(self.graph))
+        order = np.argsort(hashes, kind="stable")
+        return hashes[order], order.astype(np.int32)
+
+    def find(self, type_name: str, found: list) -> list[list[int]]:
+        """For each pyoxigraph term, the nodes that it may be. Equal values share one term."""
+        hashes, nodes = self.index
+        kind = self.kinds.get(type_name)
+        keys = np.array([hash_string(f"{type_name} {_ours(t, kind)}") for t in found], np.uint64)
+        starts, stops = hashes.searchsorted(keys), hashes.searchsorted(keys, side="right")
+        matches = [
+            nodes[a:b].tolist() for a, b in zip(starts.tolist(), stops.tolist(), strict=True)
+        ]
+        if kind:
+            # A source may hold a value as text, such as "178 minutes".
+            for position, term in enumerate(found):
+                if not matches[position] and term.value in self._value_names.get(type_name, ()):
+                    matches[position] = [self._value_names[type_name][term.value]]
+        return matches
+
+    @cached_property
+    def _value_names(self) -> dict[str, dict[str, int]]:
+        graph = self.graph
+        return {
+            name: {graph.names[n]: n for n in np.flatnonzero(graph.node_types == root).tolist()}
+            for root, name in enumerate(graph.schema.root_types)
+            if name in self.kinds
+        }
+
+    def ntriples(self, *, labels: bool) -> Iterator[bytes]:
+        """The graph as blocks of N-Triples."""
+        graph, relations = self.graph, self.relations
+        nodes = [self.node(node) for node in range(len(graph))]
+        for start in range(0, len(graph.triples), _TRIPLES_PER_BLOCK):
+            rows = graph.triples[start : start + _TRIPLES_PER_BLOCK].tolist()
+            yield "".join(
+                [f"{nodes[s]} {relations[r]} {nodes[o]} .\n" for s, r, o in rows]
+            ).encode()
+        if labels:
+            for term, name in zip(nodes, graph.names, strict=True):
+                if term.startswith("<"):
+                    yield f"{term} {LABEL} {quote_text(name)} .\n".encode()
+
+    def _type(self, node: int) -> str:
+        return self.graph.schema.root_types[self.graph.node_types.item(node)]
+
+
+def export_ntriples(graph: Graph, path: Path | str) -> None:
+    """Write the graph, with `rdfs:label`s, to load into an endpoint for its queries."""
+    try:
+        with open(path, "wb") as stream:
+            stream.writelines(Terms(graph).ntriples(labels=True))
+    except OSError as error:
+        raise RelsurfError(f"Can't write {path}: {error.strerror}. Choose another path.") from error
+
+
+def quote_text(text: str) -> str:
+    # Some engines decode \u before they parse, so no backslash of the text may precede a "u".
+    escaped = _UNSAFE_IN_TEXT.sub(lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
+    return f'"{escaped}"'
+
+
+def number_text(value: float) -> str:
+    """A number in SPARQL's short syntax: an integer, a decimal or, failing those, a double."""
+    value = float(value)
+    if value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    text = repr(value)
+    return f"{text}e0" if "e" not in text and len(text.partition(".")[2]) > 18 else text
+
+
+def date_parts(value: float) -> list[int]:
+    """Year, month and day of yyyymmdd, as far as they are known and exist."""
+    year, month, day = int(value) // 10000, int(value) // 100 % 100, int(value) % 100
+    if not 1 <= month <= 12:
+        return [year]
+    return [year, month, day] if 1 <= day <= calendar.monthrange(year, month)[1] else [year, month]
+
+
+def date_text(parts: list[int]) -> str:
+    return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])])
+
+
+def _date_literal(value: float) -> str:
+    text = date_text(date_parts(value))
+    return f'"{text}"^^<{XSD}{_DATE_TYPES[len(text)]}>'
+
+
+def _number(value: float) -> str:
+    text = number_text(value)
+    datatype = "double" if "e" in text else "decimal" if "." in text else "integer"
+    return f'"{text}"^^<{XSD}{datatype}>'
+
+
+def _ours(term: ox.NamedNode | ox.BlankNode | ox.Literal, kind: ValueKind | None) -> str:
+    """The term that `Terms.node` writes for what a store returned."""
+    if not isinstance(term, ox.Literal):
+        return str(term)
+    if kind and term.language is None and term.datatype.value != f"{XSD}string":
+        if kind == "date":
+            if found := _ISO_DATE.match(term.value):
+                return _date_literal(int("".join(found.groups("00"))))
+        else:
+            try:
+                return _number(float(term.value))
+            except ValueError:
+                pass
+    return quote_text(term.value)
+
+
+def _own_iri(text: str) -> str | None:
+    if ":" not in text:
+        return None
+    try:
+        return str(ox.NamedNode(text))
+    except ValueError:
+        return None
+
+
+def _quote(text: str) -> str:
+    escaped = _UNSAFE_IN_IRI.sub(lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), text)
+    return escaped.replace(" ", "_")
