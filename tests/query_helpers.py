@@ -100,7 +100,7 @@ class RandomPlans:
         self.types = [graph.schema.root_types[root] for root in graph.schema.end_roots]
 
     def plan(self):
-        random, self.rankings = self.random, 0
+        random, self.extremes = self.random, 0
         root = self.node(random.choice(["book", "book", "person", *self.types]), 2)
         ask = random.choice(["list"] * 4 + ["count", "exists", "describe", "sum", "mean"])
         if ask in ("sum", "mean"):
@@ -134,15 +134,16 @@ class RandomPlans:
             kind = random.random()
             if kind < 0.2:
                 conditions.append(AnyOf((self.link(type_name, depth), self.link(type_name, depth))))
-            elif kind < 0.35 and valued:
+            elif kind < 0.35 and valued and self.extremes < 5:
+                self.extremes += 1
                 relation, sign = random.choice(valued), random.choice(["<", "<=", ">", ">="])
                 other = PRICE if relation == PRICE else random.choice([PUBLISHED, BORN])
                 node = self.node(self.types[2 * other], depth - 1)
                 conditions.append(Comparison(relation, sign, node, other))
             else:
                 conditions.append(self.link(type_name, depth))
-        if random.random() < 0.2 and self.rankings < 3:
-            self.rankings += 1
+        if random.random() < 0.2 and self.extremes < 5:
+            self.extremes += 1
             by = random.choice([*valued, None])
             by = self.link(type_name, max(depth, 1), negated=0) if by is None else by
             fields["ranking"] = Ranking(by, random.random() < 0.5, random.choice([1, 1, 2, None]))

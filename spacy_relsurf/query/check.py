@@ -5,12 +5,12 @@ from itertools import islice
 from typing import get_args
 
 from .errors import PlanError, TooCostlyError
-from .plan import AnyOf, Ask, Comparison, Link, Node, Operator, Plan, Step, parts
+from .plan import AnyOf, Ask, Comparison, Link, Node, Operator, Plan, Ranking, Step, parts
 from .terms import LAST_DATE, Terms
 
 MAX_PARTS = 100
 MAX_NAMES = 500
-MAX_RANKINGS = 4  # each doubles the text of the query below it
+MAX_EXTREMES = 5  # rankings and comparisons: each doubles the work on what is nested in it
 
 
 def check_plan(plan: Plan, terms: Terms) -> None:
@@ -18,12 +18,12 @@ def check_plan(plan: Plan, terms: Terms) -> None:
     nodes = [part for part in every if isinstance(part, Node)]
     if (
         len(every) > MAX_PARTS
-        or sum(node.ranking is not None for node in nodes) > MAX_RANKINGS
+        or sum(isinstance(part, Ranking | Comparison) for part in every) > MAX_EXTREMES
         or sum(len(node.named or ()) + len(node.excluded) for node in nodes) > MAX_NAMES
     ):
         raise TooCostlyError(
-            f"A plan may have {MAX_PARTS} parts, {MAX_RANKINGS} rankings and {MAX_NAMES} names. "
-            "Split the question."
+            f"A plan may have {MAX_PARTS} parts, {MAX_NAMES} names, and {MAX_EXTREMES} rankings or "
+            "comparisons. Split the question."
         )
     _require(plan.ask in get_args(Ask), f"ask is {plan.ask!r}, not one of {get_args(Ask)}")
     for node in nodes:

@@ -67,12 +67,12 @@ class Patterns:
             return self._ranked(node, var)
         driver = self.estimator.drive(node)[0]
         if driver == "named":
-            lines = [self._values(var, node.named or ())]
+            lines = self._values(var, node.named or ())
         elif driver == "type":
             ends, rest = self.statistics.cover(node.type)
             branches = [[self._stands_at(var, end)] for end in ends]
             if rest or not ends:
-                branches.append([self._values(var, tuple(rest))])
+                branches.append(self._values(var, tuple(rest)))
             lines = self.sealed(node.type, var, union(branches))
         else:
             lines = self._source(node.type, var, driver)
@@ -88,8 +88,7 @@ class Patterns:
         """Bind `var` to each member of the node and `far` to what the link leads to from it."""
         first = self.estimator.pairs(node, link)[0]
         hop = self.hop(var, link.step, far)
-        if link.node.type in self.terms.kinds and (link.node.within or link.node.named):
-            self.compared.add(link.relation)
+        self._note_compared(link)
         if first == "near":
             return self._restrict(link.node, far, self.start(node, var) + hop)
         if first == "far":
@@ -105,7 +104,7 @@ class Patterns:
             unproven = not self.statistics.proves_type[end] and type_name not in self.terms.kinds
             if unproven and term.startswith("?"):
                 ends, rest = self.statistics.cover(type_name)
-                tests = [f"EXISTS {{ {self._stands_at(term, other)} }}" for other in ends]
+                tests = self._stands_at_any(term, ends)
                 lines.append(f"FILTER({' || '.join([*tests, self._is(term, type_name, rest)])})")
         return lines
 
@@ -177,8 +176,7 @@ class Patterns:
             lines = self.hop(var, link.step, far)
         else:
             far = self.far_variable(link.step)
-            if link.node.type in self.terms.kinds and (link.node.within or link.node.named):
-                self.compared.add(link.relation)
+            self._note_compared(link)
             lines = self._restrict(link.node, far, self.hop(var, link.step, far))
         return block("NOT EXISTS {" if link.negated else "EXISTS {", lines)
 
@@ -230,6 +228,11 @@ class Patterns:
         select = f"{var} (COUNT(DISTINCT {far}) AS {count})"
         return subquery(select, self.pairs(node, var, link, far), f"GROUP BY {var}"), count
 
+    def _note_compared(self, link: Link) -> None:
+        far = link.node
+        if far.type in self.terms.kinds and (far.within or far.named or far.excluded):
+            self.compared.add(link.relation)
+
     def _constant(self, node: Node) -> str | None:
         if node.named and node.is_only_named and node.type not in self.terms.kinds:
             terms = [term for member in node.named for term in self.terms.spellings(member)]
@@ -240,9 +243,16 @@ class Patterns:
         relation, other = self.terms.relations[end // 2], self.variable("any")
         return f"{other} {relation} {var} ." if end % 2 else f"{var} {relation} {other} ."
 
-    def _values(self, var: str, nodes: tuple[int, ...]) -> str:
+    def _stands_at_any(self, var: str, ends: list[int]) -> list[str]:
+        return [f"EXISTS {{ {self._stands_at(var, end)} }}" for end in ends]
+
+    def _values(self, var: str, nodes: tuple[int, ...]) -> Lines:
         terms = dict.fromkeys(term for node in nodes for term in self.terms.spellings(node))
-        return f"VALUES {var} {{ {' '.join(terms)} }}"
+        lines = [f"VALUES {var} {{ {' '.join(terms)} }}"]
+        if len(terms) > len(set(nodes)):  # keep only the spellings that the data has
+            ends = sorted({end for node in nodes for end in self.terms.graph.degrees(node)})
+            lines.append(f"FILTER({' || '.join(self._stands_at_any(var, ends)) or 'false'})")
+        return lines
 
     def _is(self, var: str, type_name: str, nodes: tuple[int, ...] | list[int]) -> str:
         """An expression: whether `var` is one of the nodes."""

@@ -34,8 +34,8 @@ class Result:
     """Distinct answers, best first: by step, the asked order, supporting paths, degree and name.
 
     A count, sum, mean or yes/no is in `value`, and is the one answer too ("yes" or "no"); a sum or
-    mean of nothing has neither. `truncated` says that there were more rows than the limit. An
-    ordered result then holds the first ones, and any other those that the store found first.
+    mean of nothing has neither. `truncated` says that there were more rows than the limit. A cut
+    keeps the first by the asked order or by support, and otherwise those that the store met first.
     """
 
     query: Query

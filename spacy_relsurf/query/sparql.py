@@ -109,6 +109,8 @@ class _Writer:
             select, extra["owner"] = f"DISTINCT {root} {selected}", root
         elif self.steps or owner or self._has_paths():
             support = extra["support"] = patterns.variable("support")
+            if rows > self.limit:  # so that a cut keeps the best supported
+                tail = f"ORDER BY DESC({support}) {tail}"
             select, tail = f"{selected} (COUNT(*) AS {support})", f"GROUP BY {selected} {tail}"
             if owner and any(column.type in self.terms.kinds for column in columns):
                 extra["owner"] = patterns.variable("owner")

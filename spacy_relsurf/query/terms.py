@@ -20,7 +20,7 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 LAST_DATE = 9999_99_99
 
-_UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]|_")
+_UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]")
 _UNSAFE_IN_TEXT = re.compile(r'["\\\x00-\x1f]|(?<=\\)[uU]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 _ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?!\d)")
@@ -208,4 +208,4 @@ def _own_iri(text: str) -> str | None:
 
 def _quote(text: str) -> str:
     escaped = _UNSAFE_IN_IRI.sub(lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), text)
-    return escaped.replace(" ", "_")
+    return escaped.replace(" ", "+")
