@@ -1,9 +1,19 @@
 """Reading documents and question logs."""
 
-import gzip
-import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from ..errors import RelsurfError
+from .files import file_format, open_text, plain_name
+from .options import ReadOptions
+from .words import snake_case
+
+_PLAIN_FORMATS = ("txt", "text", "md", "rst", "log")
+_SNIPPET_COLUMNS = ("text", "body", "content", "snippet", "abstract", "summary", "description")
+_QUESTION_COLUMNS = ("text", "question", "query", "utterance", "message", "questions", "queries")
 
 
 class Snippet(NamedTuple):
@@ -11,10 +21,87 @@ class Snippet(NamedTuple):
     title: str = ""  # the graph name that the text is about
 
 
-def read_snippets(path: Path) -> list[Snippet]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        return [Snippet(row["text"], row.get("title", "")) for row in map(json.loads, lines)]
+def read_snippets(
+    path: Path, column: str | None = None, *, encoding: str | None = None
+) -> list[Snippet]:
+    """A snippet for each row or paragraph. In a folder, a text file's name is its title."""
+    snippets: list[Snippet] = []
+    for file in _files(path):
+        if _is_table(file):
+            snippets += _from_table(file, column, _SNIPPET_COLUMNS, encoding)
+        else:
+            title = plain_name(file).stem.replace("_", " ") if path.is_dir() else ""
+            with open_text(file, encoding) as stream:
+                snippets += [Snippet(_clean(text), title) for text in _paragraphs(stream.read())]
+    return [snippet for snippet in snippets if snippet.text]
 
 
-def read_questions(path: Path) -> list[str]:
-    return [line for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+def read_questions(
+    path: Path, column: str | None = None, *, encoding: str | None = None
+) -> list[str]:
+    """A question for each row or line."""
+    questions = []
+    for file in _files(path):
+        if _is_table(file):
+            questions += [
+                row.text for row in _from_table(file, column, _QUESTION_COLUMNS, encoding)
+            ]
+        else:
+            with open_text(file, encoding) as lines:
+                questions += map(_clean, lines)
+    return [question for question in questions if question]
+
+
+def _is_table(path: Path) -> bool:
+    from .tables import TABLE_FORMATS
+
+    return file_format(path) in TABLE_FORMATS
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+        and (file_format(file) in _PLAIN_FORMATS or _is_table(file))
+    ]
+    if not files:
+        raise RelsurfError(f"{path} holds no text files. They end in .txt, .md, .jsonl or .csv.")
+    return files
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(re.sub("[\0\u200b\ufeff]", "", text).split()))
+
+
+def _paragraphs(text: str) -> list[str]:
+    """A line is a paragraph, unless it stops in mid-sentence because the text is wrapped."""
+    paragraphs = []
+    for block in re.split(r"\n\s*\n", text):
+        lines = [line.strip() for line in block.splitlines()]
+        is_wrapped = 2 * sum(not re.search(r"[.!?。]\W*$", line) for line in lines) >= len(lines)
+        paragraphs += [block] if is_wrapped and len(lines) < 50 else lines
+    return paragraphs
+
+
+def _from_table(
+    path: Path, column: str | None, usual: Sequence[str], encoding: str | None
+) -> Iterator[Snippet]:
+    from .tables import read_tables
+
+    for table in read_tables(path, ReadOptions(encoding=encoding)):
+        headers = table.cells.columns
+        wanted = [snake_case(column)] if column else [*usual, *headers[: len(headers) == 1]]
+        text = next((header for header in wanted if header in headers), None)
+        if text is None:
+            raise RelsurfError(
+                f"{table.source} has no column {wanted[0]!r}. Rename the column of text, or choose "
+                f"it from: {', '.join(headers)}."
+            )
+        title = next((h for h in ("title", "name") if h in headers and h != text), "")
+        for row in table.cells.iter_rows(named=True):
+            cells = (row[text], row.get(title))
+            yield Snippet(*(_clean(" ".join(c) if isinstance(c, list) else c or "") for c in cells))

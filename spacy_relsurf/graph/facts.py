@@ -1,0 +1,56 @@
+"""What readers hand over: facts between keys, before types are settled and nodes numbered."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+ENTITY_COLUMNS = dict.fromkeys(("type", "key", "name", "id"), pl.String)
+ALIAS_COLUMNS = dict.fromkeys(("type", "key", "alias"), pl.String)
+
+
+@dataclass
+class Column:
+    """One relation's facts from one source. An empty type is still to be inferred."""
+
+    name: str
+    pairs: pl.DataFrame  # subject and object keys
+    source: str
+    subject_type: str = ""
+    object_type: str = ""
+    iri: str = ""
+    decimal_mark: str | None = "."  # see Table
+
+    def keys(self, side: int) -> pl.Series:
+        return self.pairs.to_series(side)
+
+
+@dataclass
+class Facts:
+    """A key is its own name, unless `entities` lists it. A null type there matches any type."""
+
+    columns: list[Column] = field(default_factory=list)
+    entities: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ENTITY_COLUMNS))
+    aliases: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ALIAS_COLUMNS))
+    parents: dict[str, str] = field(default_factory=dict)
+
+    def extend(self, other: "Facts") -> None:
+        self.columns += other.columns
+        self.entities = pl.concat([self.entities, other.entities])
+        self.aliases = pl.concat([self.aliases, other.aliases])
+        self.parents |= other.parents
+
+    def names(self, keys: pl.Series) -> pl.Series:
+        listed = self.entities.unique("key", keep="first")
+        return keys.replace(listed["key"], listed["name"])
+
+
+def sample(texts: pl.Series, size: int = 300) -> list[str]:
+    """Some of the distinct texts, the same ones whatever their order."""
+    distinct = texts.drop_nulls().unique()
+    return sorted(distinct.gather(distinct.hash(0).arg_sort().head(size)))
+
+
+def share_in(texts: pl.Series, others: pl.Series) -> float:
+    """The share of the distinct texts that are among the others."""
+    distinct = texts.drop_nulls().unique()
+    return int(distinct.is_in(others.implode()).sum()) / max(len(distinct), 1)

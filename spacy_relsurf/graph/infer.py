@@ -1,0 +1,218 @@
+"""Working out the types that neither the files nor the user's schema give."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from .facts import Column, Facts, sample, share_in
+from .measures import infer_kind
+from .people import PERSON, look_like_people
+from .schema import OBJECT, SUBJECT, Relation, Schema, ValueKind
+from .words import LINKING_WORDS, shared_word, snake_case, type_of_relation, unused, word_set
+
+# Ends that share less than this are different things with some names in common.
+_SAME_KIND = 0.4
+_YES_NO = word_set("yes no y n true false t f x ja nein oui non sí si")
+
+
+@dataclass
+class _Group:
+    """Relation ends that hold the same kind of thing."""
+
+    keys: pl.Series
+    root: str = ""
+    ends: list[tuple[Column, int]] = field(default_factory=list)  # those that lack a type
+    is_given: bool = False
+
+    def relations(self, side: int) -> list[str]:
+        return sorted({column.name for column, end in self.ends if end == side})
+
+
+def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
+    """Fills in each column's types. Of the given types, only `open_kinds` may get a kind."""
+    for column in facts.columns:
+        if relation := _given_relation(column, given):
+            column.name = relation.name
+            column.subject_type, column.object_type = relation.subject_type, relation.object_type
+    facts.columns.sort(key=lambda column: (column.name, column.subject_type, column.iri))
+    fixed = {*given.end_types, *given.parents.values()}
+    parents = {child: parent for child, parent in facts.parents.items() if child not in fixed}
+    schema = Schema((), parents | given.parents, dict(given.kinds))
+    schema.kinds.update(_given_kinds(facts, open_kinds, lang))
+    taken = fixed | {t for c in facts.columns for t in (c.subject_type, c.object_type)}
+    values = {
+        id(column): kind
+        for column in facts.columns
+        if not column.object_type and (kind := infer_kind(column.name, column.keys(OBJECT), lang))
+    }
+    for group in _cluster(facts, schema, fixed, set(values)):
+        _assign_types(group, facts, schema, taken, lang)
+    for column in facts.columns:
+        if kind := values.get(id(column)):
+            is_free = column.name not in taken or schema.kinds.get(column.name) == kind
+            shared = sum(other.name == column.name for other in facts.columns) > 1
+            is_own = is_free and not (shared and column.name in taken)
+            own = column.name if is_own else f"{column.subject_type}_{column.name}"
+            column.object_type = own if own in schema.kinds else unused(own, taken)
+            schema.kinds[column.object_type] = kind
+            taken.add(column.object_type)
+    return _with_relations(schema, facts, given)
+
+
+def _given_relation(column: Column, given: Schema) -> Relation | None:
+    found = [r for r in given.relations if column.iri and r.iri == column.iri]
+    found = found or [r for r in given.relations if r.name == column.name and not r.iri]
+    exact = [r for r in found if r.subject_type == column.subject_type]
+    is_other_table = not column.iri and column.subject_type
+    return next(iter(exact if is_other_table else exact or found), None)
+
+
+def _given_kinds(facts: Facts, types: set[str], lang: str) -> dict[str, ValueKind]:
+    kinds = {}
+    for name in sorted(types - {column.subject_type for column in facts.columns}):
+        columns = [column for column in facts.columns if column.object_type == name]
+        found = Counter(infer_kind(f"{name}_{c.name}", c.keys(OBJECT), lang) for c in columns)
+        if found and (kind := found.most_common(1)[0][0]):
+            kinds[name] = kind
+    return kinds
+
+
+def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) -> list[_Group]:
+    typed: dict[str, list[pl.Series]] = {}
+    untyped: dict[tuple[str, str, int], list[Column]] = {}
+    for column in facts.columns:
+        for side, name in enumerate((column.subject_type, column.object_type)):
+            if name and name not in schema.kinds:
+                typed.setdefault(schema.root(name), []).append(column.keys(side))
+            elif not name and (side == SUBJECT or id(column) not in values):
+                untyped.setdefault((column.name, column.subject_type, side), []).append(column)
+    if not untyped and fixed >= typed.keys():
+        return []
+    groups = [
+        _Group(pl.concat(keys).unique(), root, is_given=root in fixed)
+        for root, keys in sorted(typed.items())
+    ]
+    loose = [
+        _Group(
+            pl.concat([c.keys(side) for c in columns]).unique(), ends=[(c, side) for c in columns]
+        )
+        for (_, _, side), columns in untyped.items()
+    ]
+    # The largest ends go first, so that each small one meets a nearly whole group.
+    for group in sorted(loose, key=lambda group: -len(group.keys)):
+        _join(groups, group)
+    return _gather_people(groups, facts)
+
+
+def _join(groups: list[_Group], new: _Group) -> None:
+    is_flag = len(new.keys) < 5 and _YES_NO.issuperset(new.keys.str.to_lowercase())
+    overlaps = [0 if is_flag else _overlap(new, group) for group in groups]
+    if max(overlaps, default=0) >= _SAME_KIND:
+        _merge(groups[overlaps.index(max(overlaps))], new)
+    else:
+        groups.append(new)
+
+
+def _overlap(new: _Group, group: _Group) -> float:
+    small, large = sorted((new.keys, group.keys), key=len)
+    # A catalogue's column is joined to its items while the table is read.
+    is_catalogue = all(column.subject_type and not column.iri for column, _ in new.ends)
+    if is_catalogue and group.root and not group.is_given and not group.ends:
+        return 0
+    return share_in(small, large)
+
+
+def _merge(group: _Group, other: _Group) -> None:
+    group.keys = pl.concat([group.keys, other.keys]).unique()
+    group.ends += other.ends
+
+
+def _gather_people(groups: list[_Group], facts: Facts) -> list[_Group]:
+    """People are one kind of thing even where their columns have no name in common."""
+    people = next((group for group in groups if group.root == PERSON), None)
+    kept = []
+    for group in groups:
+        is_loose = not group.root and look_like_people(
+            list(facts.names(pl.Series(sample(group.keys))))
+        )
+        if is_loose and people:
+            _merge(people, group)
+            continue
+        if is_loose:
+            people, group.root = group, PERSON
+        kept.append(group)
+    return kept
+
+
+def _assign_types(group: _Group, facts: Facts, schema: Schema, taken: set[str], lang: str) -> None:
+    roles = {name: type_of_relation(name, lang) for name in group.relations(OBJECT)}
+    has_subjects = bool(group.relations(SUBJECT)) or (
+        group.root != PERSON and group.root in {column.subject_type for column in facts.columns}
+    )
+    if not group.root:
+        name = _subject_name(group, facts) if has_subjects else None
+        name = name or _shared_name(list(roles.values())) or "item"
+        group.root = unused(name, taken)
+    taken.add(group.root)
+    own: dict[str, str] = {}
+    keeps_roles = group.root == PERSON or not has_subjects
+    for column, side in group.ends:
+        if side == SUBJECT:
+            column.subject_type = group.root
+            continue
+        role = roles[column.name]
+        is_ours = role in taken and schema.root(role) == group.root
+        if is_ours or not keeps_roles or column.name in group.relations(SUBJECT):
+            column.object_type = role if is_ours else group.root
+            continue
+        column.object_type = own.setdefault(role, unused(role, taken))
+        schema.parents[column.object_type] = group.root
+        taken.add(column.object_type)
+
+
+def _shared_name(roles: list[str]) -> str | None:
+    """home_side and away_side give side. Roles with nothing in common go by the first."""
+    last_words = {role.rpartition("_")[2] for role in roles}
+    if len(set(roles)) > 1 and len(last_words) == 1 and not last_words & LINKING_WORDS:
+        return last_words.pop()
+    return shared_word(set(roles), -1) or shared_word(set(roles), 0) or next(iter(roles), None)
+
+
+def _subject_name(group: _Group, facts: Facts) -> str | None:
+    outgoing, incoming = group.relations(SUBJECT), group.relations(OBJECT)
+    # x_size and x_colour start from an x; a_x and b_x lead to one.
+    prefix = shared_word(outgoing, 0)
+    if prefix and sum(name.startswith(f"{prefix}_") for name in outgoing) * 2 > len(outgoing):
+        return prefix
+    return shared_word(incoming, -1) or _word_after_names(group, facts) or prefix
+
+
+def _word_after_names(group: _Group, facts: Facts) -> str | None:
+    """The word that the graph's own names add to the group's: `X (1997 kind)`, or `X kind`."""
+    names = facts.names(group.keys)
+    bracketed = names.str.extract(r"\(.*?(\p{L}+)\)$")
+    others = pl.concat([column.keys(OBJECT) for column in facts.columns]).unique()
+    parts = others.str.extract_groups(r"^(.+) (\p{L}+)$").struct.unnest()
+    following = parts.filter(pl.col("1").is_in(names.implode()))["2"]
+    for words in (bracketed.drop_nulls(), following):
+        counts = words.rename("word").value_counts().sort("count", "word", descending=True)
+        if len(counts) and counts["count"][0] >= max(3, 0.6 * len(words)):
+            return snake_case(counts["word"][0])
+    return None
+
+
+def _with_relations(schema: Schema, facts: Facts, given: Schema) -> Schema:
+    """The given relations in their order, then the new ones by name."""
+    relations = {(r.name, r.subject_type): r for r in given.relations}
+    found: dict[tuple[str, str], Relation] = {}
+    for column in facts.columns:
+        key = column.name, column.subject_type
+        stated = relations.get(key) or found.get(key)
+        column.object_type = stated.object_type if stated else column.object_type
+        found.setdefault(key, Relation(*key, column.object_type, column.iri))
+    ordered = tuple((relations | dict(sorted(found.items()))).values())
+    used = {name for r in ordered for name in (r.subject_type, r.object_type)}
+    parents = {name: schema.root(name) for name in sorted(used) if schema.root(name) != name}
+    kinds = {name: kind for name, kind in sorted(schema.kinds.items()) if name in used}
+    return Schema(ordered, parents | given.parents, kinds)

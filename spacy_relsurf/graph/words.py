@@ -1,0 +1,93 @@
+"""Headers, file names and IRIs read as words."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+import regex
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# What headers say of a table's layout, in any domain. The first of a kind is the surest.
+NAME_WORDS = ("name", "title", "label", "nom", "nombre", "nome", "naam", "titel", "titre", "título")
+ID_WORDS = ("id", "sku", "uuid", "guid", "identifier", "key", "ref", "uri", "iri")
+ALIAS_WORDS = ("alias", "aliases", "aka", "also_known_as", "synonyms", "other_names")
+CODE_WORDS = word_set(
+    "zip zipcode postcode postal plz code phone telephone tel fax mobile isbn issn ean upc gtin "
+    "barcode serial id sku version"
+)
+TIME_WORDS = word_set(
+    "year years date since born died birth death founded released published created opened built "
+    "joined hired jahr datum año fecha année anno"
+)
+MEASURE_WORDS = word_set(
+    "price cost amount count total number quantity size length width height weight area score "
+    "points rank salary rent distance"
+)
+# File names that say nothing of what the rows are.
+BLAND_WORDS = word_set(
+    "data dataset table sheet export list catalog catalogue file graph triples kb db database "
+    "input output all my new old final copy untitled sample tmp"
+)
+LINKING_WORDS = word_set("has have is was in of on at by to for from the a with")
+
+_WORD_BREAK = regex.compile(
+    r"(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})"
+)
+_SYMBOLS = str.maketrans(
+    {"$": " usd ", "€": " eur ", "£": " gbp ", "%": " percent ", "#": " number "}
+)
+_PLURALS = {"people": "person", "children": "child", "men": "man", "women": "woman"}
+
+
+def snake_case(text: str) -> str:
+    """`releaseYear`, `Release Year` and `release-year` all give release_year."""
+    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).replace("(s)", "s")
+    return "_".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", _WORD_BREAK.sub(" ", text).lower()))
+
+
+def singular(name: str, lang: str) -> str:
+    """A snake_case name with its last word in the singular."""
+    import simplemma
+
+    *start, last = name.split("_")
+    if lang == "en" and not last.endswith("s"):  # a lemma would turn "starring" into "star"
+        last = _PLURALS.get(last, last)
+    elif last:
+        with suppress(ValueError):  # a language without a dictionary
+            last = simplemma.lemmatize(last, lang).lower()
+    return snake_case("_".join([*start, last]))
+
+
+def type_of_relation(name: str, lang: str) -> str:
+    """What a relation's objects are called: has_tags gives tag."""
+    words = name.split("_")
+    while len(words) > 1 and words[0] in LINKING_WORDS:
+        del words[0]
+    if len(words) > 1 and words[-1] in (*NAME_WORDS[:1], "names"):
+        del words[-1]
+    # In other languages the lemma of a participle or an adjective would be a different word.
+    return singular("_".join(words), lang) if lang == "en" else "_".join(words)
+
+
+def stem_words(stem: str) -> str:
+    """The telling words of a file's name: `All Items 2024 (copy)` gives items."""
+    words = snake_case(re.sub(r"\bv\d+|\d+", " ", stem.replace("_", " "))).split("_")
+    return "_".join(word for word in words if word not in BLAND_WORDS)
+
+
+def shared_word(names: Iterable[str], position: int) -> str | None:
+    """The word that most of the compound names start (0) or end (-1) with, if two or more do."""
+    words = Counter(name.split("_")[position] for name in sorted(names) if "_" in name)
+    return next((w for w, n in words.most_common() if n > 1 and w not in LINKING_WORDS), None)
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    taken = set(taken)
+    numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
+    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
