@@ -1,0 +1,75 @@
+title: "spacy_relsurf: from a knowledge graph to an installable pipeline"
+description: >
+  Mines the documents, trains on the question log without labels, scores the result and packages
+  it as a wheel. Use your own data with `spacy project run all . --vars.data FOLDER`.
+
+vars:
+  # A data folder: graph.*, and optionally schema.*, snippets.*, questions.* and synonyms.*
+  data: "assets/starter"
+  # Labelled questions in that folder. Only the evaluation reads them.
+  gold: "test.jsonl"
+  method: "joint"
+  lang: "en"
+  name: "relsurf"
+  version: "0.1.0"
+
+directories: ["assets", "configs", "training", "metrics", "packages"]
+
+assets:
+  - dest: "${vars.data}"
+    description: "The graph, documents and question log."
+
+workflows:
+  all:
+    - mine
+    - embed
+    - train
+    - evaluate
+    - package
+
+commands:
+  - name: mine
+    help: "Find the sentences where linked entities meet, and parse them."
+    script:
+      - "python -m spacy_relsurf mine '${vars.data}' --no-embed --lang ${vars.lang} --cache training/cache"
+    deps:
+      - "${vars.data}"
+    outputs:
+      - "training/cache/parses"
+
+  - name: embed
+    help: "Train dependency-based entity embeddings, and show the words that they give."
+    script:
+      - "python -m spacy_relsurf mine '${vars.data}' --lang ${vars.lang} --cache training/cache"
+    deps:
+      - "${vars.data}"
+    outputs:
+      - "training/cache/embeddings"
+
+  - name: train
+    help: "Index the names, bootstrap on the question log and save the pipeline."
+    script:
+      - "python -m spacy_relsurf train '${vars.data}' --method ${vars.method} --lang ${vars.lang} --cache training/cache --output training/model"
+    deps:
+      - "${vars.data}"
+    outputs:
+      - "training/model"
+
+  - name: evaluate
+    help: "Score the pipeline on labelled questions."
+    script:
+      - "python -m spacy_relsurf evaluate training/model '${vars.data}/${vars.gold}' --output metrics/scores.json"
+    deps:
+      - "training/model"
+      - "${vars.data}/${vars.gold}"
+    outputs:
+      - "metrics/scores.json"
+
+  - name: package
+    help: "Build a wheel of the pipeline."
+    script:
+      - "python -m spacy package training/model packages --name ${vars.name} --version ${vars.version} --build wheel --force"
+    deps:
+      - "training/model"
+    outputs:
+      - "packages/${vars.lang}_${vars.name}-${vars.version}/dist"

@@ -1,0 +1,169 @@
+"""From the `[initialize]` settings to the data that training reads."""
+
+import logging
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from ..detect.data import LabelledQuestion, TrainingData
+from ..errors import RelsurfError
+from ..gold import match_labels, read_gold
+from ..graph.model import Graph
+from ..graph.options import ReadOptions
+from ..graph.schema import Schema
+from ..steering import read_steering
+
+STARTER_FOLDER = Path(__file__).parent.parent / "starter"
+
+_DATA_FOLDER_FILES = ("schema", "snippets", "questions", "synonyms")
+
+Paths = str | Path | Sequence[str | Path]
+
+logger = logging.getLogger(__name__)
+
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(frozen=True)
+class Inputs:
+    """The files and settings of one training run. Equal inputs give equal data."""
+
+    graph: tuple[Path, ...] = ()
+    schema: Path | None = None
+    snippets: Path | None = None
+    snippets_column: str | None = None
+    questions: Path | None = None
+    questions_column: str | None = None
+    labels: Path | None = None
+    synonyms: Path | None = None
+    seed: int = 0
+    parser: str | None = None
+    cache: Path | None = None
+    workers: int = 1
+    scheduler: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def from_settings(cls, graph: Paths | None = None, **settings: Any) -> "Inputs":
+        """From a flat block of settings, in which None or an empty string means unset."""
+        settings = {name: value for name, value in settings.items() if value not in (None, "")}
+        paths = _as_paths(graph)
+        if len(paths) == 1 and (graph_file := _find_file(paths[0], "graph")):
+            for name in _DATA_FOLDER_FILES:
+                settings[name] = settings.get(name) or _find_file(paths[0], name)
+            paths = (graph_file,)
+        options = {f.name: settings.pop(f.name) for f in fields(ReadOptions) if f.name in settings}
+        reading = ReadOptions(**options)
+        try:
+            return TypeAdapter(cls).validate_python(
+                {"graph": paths, "options": reading, **settings}
+            )
+        except ValidationError as error:
+            problem = error.errors()[0]
+            known = [f.name for f in (*fields(cls), *fields(ReadOptions)) if f.name != "options"]
+            raise RelsurfError(
+                f"Can't use the setting {problem['loc'][-1]} = {problem['input']!r}: "
+                f"{problem['msg']}. The settings are: {', '.join(known)}."
+            ) from None
+
+    @property
+    def files(self) -> list[Path]:
+        others = [self.schema, self.snippets, self.questions, self.labels, self.synonyms]
+        return [*self.graph, *filter(None, others)]
+
+    def stamp(self) -> object:
+        """Changes when a setting does, or a file."""
+        return self, [path.exists() and path.stat().st_mtime_ns for path in self.files]
+
+
+STARTER = Inputs(
+    graph=(STARTER_FOLDER / "graph.tsv",),
+    schema=STARTER_FOLDER / "schema.tsv",
+    questions=STARTER_FOLDER / "questions.txt",
+)
+
+
+def load_data(
+    inputs: Inputs, lang: str, examples: Iterable[dict] = (), schema: Schema | None = None
+) -> TrainingData:
+    """Read every file before any learning starts, so that a bad one fails the run early."""
+    # The readers bring in polars, which a loaded pipeline does without.
+    from ..graph.read import read_graph
+    from ..graph.schema_file import describe_graph
+    from ..graph.texts import read_questions, read_snippets
+
+    if not inputs.graph:
+        raise RelsurfError("There is no graph to read. Give at least one file.")
+    for path in inputs.files:
+        if not path.exists():
+            raise RelsurfError(f"{path} does not exist. Check the path.")
+    graph = read_graph(inputs.graph, schema or inputs.schema, lang=lang, options=inputs.options)
+    for line in describe_graph(graph):
+        logger.info("%s", line)
+    data = TrainingData(
+        graph,
+        lang,
+        seed=inputs.seed,
+        parser=inputs.parser,
+        cache=inputs.cache,
+        scheduler=inputs.scheduler,
+        workers=inputs.workers,
+    )
+    encoding = inputs.options.encoding
+    if inputs.snippets:
+        data.snippets = read_snippets(inputs.snippets, inputs.snippets_column, encoding=encoding)
+    if inputs.questions:
+        data.questions = read_questions(
+            inputs.questions, inputs.questions_column, encoding=encoding
+        )
+    if inputs.synonyms:
+        data.steering = read_steering(inputs.synonyms)
+    data.labelled = _labelled_questions(graph, inputs.labels, examples)
+    return data
+
+
+def _as_paths(paths: Paths | None) -> tuple[Path, ...]:
+    listed = [paths] if isinstance(paths, str | Path) else paths or []
+    return tuple(Path(path) for path in listed if path)
+
+
+def fingerprint(graph: Graph) -> str:
+    """Tells graphs apart, so that components trained on different ones are never combined."""
+    checksum = zlib.crc32(repr(graph.schema).encode())
+    for array in (graph.names.data, graph.names.offsets, graph.ids.data, graph.triples):
+        checksum = zlib.crc32(array.tobytes(), checksum)
+    return f"{checksum:08x}"
+
+
+def _find_file(folder: Path, stem: str) -> Path | None:
+    found = sorted([*folder.glob(stem), *folder.glob(f"{stem}.*")])
+    if len(found) > 1:
+        raise RelsurfError(f"{folder} holds both {found[0].name} and {found[1].name}. Keep one.")
+    return found[0] if found else None
+
+
+def _labelled_questions(
+    graph: Graph, path: Path | None, examples: Iterable[dict]
+) -> list[LabelledQuestion]:
+    """The rows of a labels file, and those examples whose categories are the graph's labels."""
+    known = graph.schema.labels
+    rows = read_gold(path) if path else []
+    used = {label for row in rows for label in row["relations"]}
+    if path and not match_labels(used, known):
+        raise RelsurfError(
+            f"No relation in {path} is one of the graph's. Use these labels: {', '.join(known)}."
+        )
+    examples = list(examples)
+    matches = match_labels(used.union(*(row["cats"] for row in examples)), known)
+    rows += [row for row in examples if not matches.keys().isdisjoint(row["cats"])]
+    if unknown := {label for row in rows for label in row["relations"]} - matches.keys():
+        logger.warning("Ignoring labels that the graph lacks: %s.", ", ".join(sorted(unknown)))
+    return [
+        LabelledQuestion(
+            row["text"], sorted({matches[r] for r in row["relations"] if r in matches})
+        )
+        for row in rows
+    ]

@@ -1,0 +1,105 @@
+"""Opening a pipeline's folder, and replacing it all at once or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from .components.base import components_of
+from .components.enrich import Enricher
+from .errors import RelsurfError
+from .storage import STATE_FILE
+
+_SPACY_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab")
+
+
+def load_pipeline(location: str | Path) -> Language:
+    """A pipeline from its folder, or by the name of its installed package."""
+    path = Path(location)
+    if (path / "config.cfg").is_file():
+        try:
+            return spacy.load(path)
+        except RelsurfError:
+            raise
+        except (ValueError, OSError, KeyError) as error:
+            raise RelsurfError(
+                f"{location} is damaged, or needs a package that is not installed. Copy it again "
+                f"or retrain it. spaCy says: {str(error).strip()}"
+            ) from error
+    if not path.exists() and str(location) in spacy.util.get_installed_models():
+        return spacy.load(str(location))
+    raise RelsurfError(
+        f"{location} is not a pipeline. Give the folder that `relsurf train --output` wrote."
+    )
+
+
+def find_enricher(nlp: Language, name: str | None = None) -> Enricher:
+    """The `relsurf_enrich` component of this name, or else the only one."""
+    found = {pipe.name: pipe for pipe in components_of(nlp) if isinstance(pipe, Enricher)}
+    if not found:
+        raise RelsurfError("The pipeline has no relsurf_enrich component. Use `relsurf train`.")
+    if name is None and len(found) == 1:
+        (name,) = found
+    if name not in found:
+        raise RelsurfError(f"Choose a component with --component: {', '.join(found)}.")
+    return found[name]
+
+
+@contextmanager
+def replacing(output: Path) -> Iterator[Path]:
+    """An empty folder to fill, which takes the place of `output` if the block succeeds.
+
+    Files that the user keeps beside an earlier pipeline are carried over.
+    """
+    output = output.resolve()
+    _check_replaceable(output)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{output.name}.", dir=output.parent))
+    new, old = scratch / "new", scratch / "old"
+    try:
+        new.mkdir()
+        yield new
+        # Training takes minutes, in which the folder may have been put to other use.
+        _check_replaceable(output)
+        if output.exists():
+            _carry_over(output, new)
+            output.rename(old)
+        new.rename(output)
+    finally:
+        if old.exists() and not output.exists():
+            old.rename(output)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _check_replaceable(output: Path) -> None:
+    if not output.exists():
+        return
+    if not output.is_dir() or (any(output.iterdir()) and not _is_pipeline(output)):
+        raise RelsurfError(
+            f"{output} exists and is not a relsurf pipeline, so it was left alone. "
+            "Choose a new or empty folder."
+        )
+    if Path.cwd().is_relative_to(output):
+        raise RelsurfError(f"{output} is about to be replaced. Run the command from outside it.")
+
+
+def _is_pipeline(folder: Path) -> bool:
+    saved_by_spacy = all((folder / name).exists() for name in _SPACY_FILES)
+    return saved_by_spacy and any(folder.glob(f"*/{STATE_FILE}"))
+
+
+def _carry_over(earlier: Path, new: Path) -> None:
+    components = [state.parent.name for state in earlier.glob(f"*/{STATE_FILE}")]
+    taken = {*os.listdir(new), *components}
+    shutil.copytree(
+        earlier,
+        new,
+        symlinks=True,
+        ignore=lambda folder, _: taken if Path(folder) == earlier else (),
+        dirs_exist_ok=True,
+    )

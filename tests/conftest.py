@@ -1,0 +1,99 @@
+"""Fixtures for all tests: the starter data, pipelines trained on it, and the command line."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import settings
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+ROOT = Path(__file__).parent.parent
+
+CATALOGUE = """\
+title,year,director,producer,cast,genre
+Up,2009,Mara Voss,Ivo Renn,Zoë Lénart,comedy
+Show Me,2004,Ivo Renn,Mara Voss,Tam O'Dell,drama
+Iron Tide,1995,Mara Voss,Ivo Renn,Tam O'Dell,horror
+Iron Tide II,1998,Ivo Renn,Ivo Renn,Zoë Lénart,horror
+Directed by Nobody,2011,Tam O'Dell,Ivo Renn,Ivo Renn,comedy
+Nell's Half-Moon,2015,Ivo Renn,Ivo Renn,Tam O'Dell,drama
+"""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """One cache for the whole run, in place of the user's own."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELSURF_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def starter_folder():
+    return ROOT / "spacy_relsurf" / "starter"
+
+
+@pytest.fixture
+def films_csv(tmp_path):
+    path = tmp_path / "films.csv"
+    path.write_text(CATALOGUE, encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def trained_folder(tmp_path_factory, starter_folder, cache_folder):
+    """A function from a method to a pipeline trained on the starter data. Don't change it."""
+    from spacy_relsurf.training import train
+
+    parent = tmp_path_factory.mktemp("trained")
+
+    def folder(method="joint"):
+        if not (parent / method).exists():
+            train(starter_folder, parent / method, method=method, cache=cache_folder)
+        return parent / method
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def starter_nlp(trained_folder):
+    return spacy.load(trained_folder())
+
+
+@pytest.fixture(scope="session")
+def run_python():
+    """Runs a new interpreter, and fails the test if it fails, unless `check` is false."""
+
+    def run(*arguments, check=True, env=None, **options):
+        result = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, **(env or {})},
+            timeout=240,
+            **options,
+        )
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def relsurf():
+    """Runs the command line in this process, which saves importing spaCy for each call."""
+    from typer.testing import CliRunner
+
+    from spacy_relsurf.cli import app
+
+    def run(*arguments, input=None):
+        words = list(map(str, arguments))
+        return CliRunner().invoke(app, words, input=input, catch_exceptions=False)
+
+    return run
