@@ -141,6 +141,14 @@ def test_two_processes_equal_one(pipelines, texts, monkeypatch, method, start):
     assert list(map(annotations, docs)) == list(map(annotations, nlp.pipe(texts)))
 
 
+def test_the_starter_is_loaded_before_forking():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("relsurf_enrich")
+    with pytest.warns(UserWarning, match="starter graph"):
+        (doc,) = nlp.pipe(["who produced avatar"], n_process=2)
+    assert doc._.relsurf_relations == AVATAR
+
+
 def test_results_are_json_data(starter_nlp):
     names = ["relsurf_weights", "relsurf_relations"]
     data = starter_nlp("who produced avatar").to_json(underscore=names)
@@ -163,8 +171,9 @@ def test_reading_earlier_components_equals_running_the_sources(films_csv, strate
         nlp.add_pipe("relsurf_enrich", config={"strategy": strategy, "sources": [source]})
         nlp.get_pipe("relsurf_enrich").initialize(graph=films_csv)
     text = "iron tide ii directed by ivo renn"
-    assert chained(text)._.relsurf_weights == alone(text)._.relsurf_weights != {}
-    assert {span.text for span in chained(text).spans["names"]} >= {"iron tide", "iron tide ii"}
+    doc = chained(text)
+    assert doc._.relsurf_weights == alone(text)._.relsurf_weights != {}
+    assert {span.text for span in doc.spans["names"]} >= {"iron tide", "iron tide ii"}
     saved = [len(nlp.get_pipe("relsurf_enrich").to_bytes()) for nlp in (alone, chained)]
     assert saved[1] < saved[0]
 
@@ -174,7 +183,8 @@ def test_initialising_again_keeps_the_data_unless_there_is_a_new_graph(films_csv
     enricher = nlp.add_pipe("relsurf_enrich")
     enricher.initialize(graph=films_csv)
     nlp.initialize()
-    assert [span.text for span in nlp("who directed iron tide").spans["relsurf"]] == ["iron tide"]
+    doc = nlp("who directed iron tide")
+    assert [span.text for span in doc.spans["relsurf"]] == ["iron tide"]
     enricher.initialize(graph=tools_csv)
     assert "tool.maker" in enricher.labels and not any("director" in r for r in enricher.labels)
 

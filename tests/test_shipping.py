@@ -16,7 +16,8 @@ each_method = pytest.mark.parametrize("method", ["joint", "paper"])
 
 
 def linked(nlp, text, key="relsurf"):
-    return [span.kb_id_ for span in nlp(text).spans[key] if span.kb_id_]
+    doc = nlp(text)
+    return [span.kb_id_ for span in doc.spans[key] if span.kb_id_]
 
 
 def contents(folder):

@@ -19,7 +19,7 @@ from ..graph.model import Graph
 from ..graph.options import ReadOptions
 from ..names.index import NameIndex
 from ..storage import State, state_from_bytes, state_from_disk, state_to_bytes, state_to_disk
-from .inputs import STARTER, Inputs, fingerprint, load_data
+from .inputs import STARTER, Inputs, fingerprint, load_data, takes_settings
 
 # The fingerprint of a component whose training stopped half way.
 _UNFINISHED = "unfinished"
@@ -93,6 +93,14 @@ class Component(Pipe):
     def graph_id(self) -> str | None:
         return self.cfg.get("graph_id")
 
+    @property
+    def is_trainable(self) -> bool:
+        # `nlp.pipe` asks this just before it starts its processes. It is the last chance to load
+        # the starter in the parent: the table reader's threads would hang a forked child.
+        if not self.cfg:
+            self.require_trained()
+        return False
+
     def __call__(self, doc: Doc) -> Doc:
         docs = (doc,)
         self.set_annotations(docs, self.predict(docs))
@@ -108,6 +116,7 @@ class Component(Pipe):
             else:
                 yield from docs
 
+    @takes_settings
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]] | None = None,

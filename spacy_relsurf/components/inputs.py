@@ -2,8 +2,9 @@
 
 import logging
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +64,9 @@ class Inputs:
             )
         except ValidationError as error:
             problem = error.errors()[0]
-            known = [f.name for f in (*fields(cls), *fields(ReadOptions)) if f.name != "options"]
             raise RelsurfError(
                 f"Can't use the setting {problem['loc'][-1]} = {problem['input']!r}: "
-                f"{problem['msg']}. The settings are: {', '.join(known)}."
+                f"{problem['msg']}. The settings are: {', '.join(SETTINGS)}."
             ) from None
 
     @property
@@ -79,11 +79,21 @@ class Inputs:
         return self, [path.exists() and path.stat().st_mtime_ns for path in self.files]
 
 
+SETTINGS = [f.name for f in (*fields(Inputs), *fields(ReadOptions)) if f.name != "options"]
+
 STARTER = Inputs(
     graph=(STARTER_FOLDER / "graph.tsv",),
     schema=STARTER_FOLDER / "schema.tsv",
     questions=STARTER_FOLDER / "questions.txt",
 )
+
+
+def takes_settings(initialize: Callable) -> Callable:
+    """Spell out `**settings` in the signature, since spaCy refuses any that it can't see there."""
+    *named, _ = signature(initialize).parameters.values()
+    named += [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in SETTINGS]
+    initialize.__signature__ = Signature(named)  # type: ignore[attr-defined]
+    return initialize
 
 
 def load_data(
