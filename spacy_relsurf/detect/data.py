@@ -83,7 +83,7 @@ class TrainingData:
         if not self.corpus.sentences:
             return Mined({}, {})
         tags = end_tags(self.graph.schema)
-        return derive_forms(self.embeddings, tags, self.corpus.ordinary_words)
+        return derive_forms(self.embeddings, tags, self.corpus, self.lang)
 
     @property
     def _runner(self) -> "Runner":

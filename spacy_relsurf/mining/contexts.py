@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from ..graph.schema import OBJECT, Schema
 from .corpus import Sentence
-from .trees import NO_HEAD
 
 INVERSE = "⁻¹"
 
@@ -24,23 +23,28 @@ def end_tags(schema: Schema) -> list[str]:
     ]
 
 
-def tagged_words(sentence: Sentence, tags: Sequence[str]) -> list[list[str]]:
-    """For each position: its word, or the tags of its entity, or nothing for punctuation."""
-    words, ends = sentence.plain_words(), sentence.ends()
-    return [
-        [words[at]] if at in words else sorted({tags[end] for end in ends.get(at, ())})
-        for at in range(len(sentence.words))
-    ]
+def tagged_words(sentence: Sentence, tags: Sequence[str]) -> dict[int, str]:
+    """By position: each word, and each entity's tag.
+
+    An entity that is the object of several relations is left out. The sentence may state only one
+    of them, and guessing would blur their tags together.
+    """
+    words = sentence.plain_words()
+    for position, ends in sentence.ends().items():
+        objects = [end for end in ends if end % 2 == OBJECT]
+        found = {tags[end] for end in objects or ends}
+        if len(found) == 1:
+            words[position] = found.pop()
+    return dict(sorted(words.items()))
 
 
 def dependency_contexts(sentence: Sentence, tags: Sequence[str]) -> Iterator[tuple[str, str]]:
     words = tagged_words(sentence, tags)
-    for dependents, head, label in zip(words, sentence.heads, sentence.labels, strict=True):
-        if head != NO_HEAD:
-            for governor in words[head]:
-                for dependent in dependents:
-                    yield governor, f"{dependent}/{label}"
-                    yield dependent, f"{governor}/{label}{INVERSE}"
+    for position, word in words.items():
+        if head := words.get(sentence.heads[position]):
+            label = sentence.labels[position]
+            yield head, f"{word}/{label}"
+            yield word, f"{head}/{label}{INVERSE}"
 
 
 def context_word(context: str) -> str:

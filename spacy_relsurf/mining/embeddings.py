@@ -12,8 +12,8 @@ DIMENSION = 200
 NEGATIVES = 5
 MIN_COUNT = 5
 # Pairs seen in training. A small corpus needs more epochs for its vectors to settle.
-UPDATES = 8_000_000
-MIN_EPOCHS, MAX_EPOCHS = 3, 30
+UPDATES = 15_000_000
+MIN_EPOCHS, MAX_EPOCHS = 3, 20
 # Contexts trained in one call. Longer runs of one word bias its vector; shorter ones are slow.
 CHUNK = 16
 

@@ -1,10 +1,11 @@
 """Entity surface forms and syntactic contexts, derived from embeddings (Eq. 3-6)."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from .candidates import Admits, cue_candidates, form_candidates
 from .contexts import context_word, dependency_contexts
 from .corpus import Corpus
 from .embeddings import Embeddings, train_embeddings
@@ -29,24 +30,22 @@ def embed_corpus(corpus: Corpus, tags: Sequence[str], seed: int, runner: Runner)
     return Embeddings(**runner.once("embeddings", digest(corpus.key, tags, seed), train))
 
 
-def derive_forms(embeddings: Embeddings, tags: Sequence[str], allowed: Collection[str]) -> Mined:
+def derive_forms(embeddings: Embeddings, tags: Sequence[str], corpus: Corpus, lang: str) -> Mined:
     return Mined(
-        probabilities(surface_forms(embeddings, tags, allowed), tags),
-        probabilities(entity_contexts(embeddings, tags, allowed), tags),
+        probabilities(surface_forms(embeddings, tags, form_candidates(corpus, lang)), tags),
+        probabilities(entity_contexts(embeddings, tags, cue_candidates(corpus, tags)), tags),
     )
 
 
-def surface_forms(embeddings: Embeddings, tags: Sequence[str], allowed: Collection[str]) -> Ranking:
+def surface_forms(embeddings: Embeddings, tags: Sequence[str], admits: Admits) -> Ranking:
     """F_i with the scores of Eq. 3: the words whose vectors are like each tag's."""
-    return _top_words(embeddings, tags, embeddings.words, embeddings.word_vectors, allowed)
+    return _top_words(embeddings, tags, embeddings.words, embeddings.word_vectors, admits)
 
 
-def entity_contexts(
-    embeddings: Embeddings, tags: Sequence[str], allowed: Collection[str]
-) -> Ranking:
+def entity_contexts(embeddings: Embeddings, tags: Sequence[str], admits: Admits) -> Ranking:
     """C_i with the scores of Eq. 5: the words of the contexts that each tag activates most."""
     words = [context_word(context) for context in embeddings.contexts]
-    return _top_words(embeddings, tags, words, embeddings.context_vectors, allowed)
+    return _top_words(embeddings, tags, words, embeddings.context_vectors, admits)
 
 
 def probabilities(ranking: Ranking, tags: Sequence[str]) -> WordTable:
@@ -66,19 +65,19 @@ def _top_words(
     tags: Sequence[str],
     words: Sequence[str],
     vectors: np.ndarray,
-    allowed: Collection[str],
+    admits: Admits,
 ) -> Ranking:
     seen = sorted(set(tags) & set(embeddings.words))
-    rows = [row for row, word in enumerate(words) if word in allowed]
     tag_vectors = embeddings.word_vectors[[embeddings.words.index(tag) for tag in seen]]
     # Cosines move to [0, 1]: the sum that Eq. 3 and 5 divide by could otherwise be zero or less.
-    similarity = (1 + _unit(vectors[rows]) @ _unit(tag_vectors).T) / 2
+    similarity = (1 + _unit(vectors) @ _unit(tag_vectors).T) / 2
     scores = similarity / similarity.sum(axis=1, keepdims=True)
     ranking: Ranking = {}
     for tag, column in zip(seen, scores.T, strict=True):
         best = ranking[tag] = {}
         for row in np.argsort(-column, kind="stable"):
-            best.setdefault(words[rows[row]], float(column[row]))
+            if admits(words[row], tag):
+                best.setdefault(words[row], float(column[row]))
             if len(best) == TOP_WORDS:
                 break
     return ranking

@@ -117,7 +117,9 @@ class PairFinder:
         self, words: list[str], spans_of: dict[int, list[Span]], topics: set[int]
     ) -> Iterator[tuple[Span | None, int, Span]]:
         """The triples whose object is in the sentence, and subject in it or in the title."""
-        for subject in topics | spans_of.keys():
+        # An object that the title accounts for is no sign that some other word is a name.
+        explained: set[int] = set()
+        for subject in [*topics, *(spans_of.keys() - topics)]:
             first, last = self._first_triples[subject : subject + 2]
             if first == last:
                 continue
@@ -128,7 +130,11 @@ class PairFinder:
             if not places:
                 continue
             for _, relation, node in self.index.graph.triples[first:last].tolist():
-                for target in spans_of.get(node, ()):
+                if node not in spans_of or (node in explained and subject not in topics):
+                    continue
+                if subject in topics:
+                    explained.add(node)
+                for target in spans_of[node]:
                     if target not in spans:
                         yield from ((place, relation, target) for place in places)
 

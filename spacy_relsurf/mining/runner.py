@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from tqdm import tqdm
 
 from ..errors import RelsurfError
 from ..parallel import map_shards
@@ -34,12 +34,7 @@ def digest(*inputs: Any) -> str:
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
     """Show a bar on stderr, if that is a terminal."""
-    if not sys.stderr.isatty():
-        return items
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(items, description, total=total, console=Console(stderr=True), transient=True)
+    return tqdm(items, description, total=total, leave=False, disable=None)
 
 
 @dataclass(frozen=True)
