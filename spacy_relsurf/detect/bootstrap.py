@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 # docs/paper.md says how these two were chosen.
-ROUNDS = 50  # the paper's M
-ITERATIONS = 1
+ROUNDS = 400  # the paper's M
+ITERATIONS = 2
 
 LONGEST_NGRAM = 3
-LEARNING_RATE = 0.3
+LEARNING_RATE = 0.5
 # A label's stumps are chosen among the n-grams most associated with it, which bounds their cost.
 CANDIDATES = 300
 # The logit of a label that every question has, or none.
@@ -129,10 +129,15 @@ def _boost(
     if targets.all() or not targets.any() or not features.nnz:
         return coefficients, CERTAIN if targets.all() else -CERTAIN
     candidates = np.argsort(-chi2(features, targets)[0], kind="stable")[:CANDIDATES]
+    # AdaBoost's loss, whose leaf values are bounded. Those of log loss overflow on rare labels.
     model = GradientBoostingClassifier(
-        n_estimators=rounds, max_depth=1, learning_rate=LEARNING_RATE, random_state=seed
+        loss="exponential",
+        n_estimators=rounds,
+        max_depth=1,
+        learning_rate=LEARNING_RATE,
+        random_state=seed,
     ).fit(features[:, candidates], targets)
-    # A row for each n-gram alone, and a last one with none.
-    logits = model.decision_function(eye(len(candidates) + 1, len(candidates), format="csr"))
+    # A row for each n-gram alone, and a last one with none. AdaBoost scores half the log odds.
+    logits = 2 * model.decision_function(eye(len(candidates) + 1, len(candidates), format="csr"))
     coefficients[candidates] = logits[:-1] - logits[-1]
     return coefficients, logits[-1]

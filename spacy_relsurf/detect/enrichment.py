@@ -15,7 +15,7 @@ Weights = dict[str, float]
 Method = Literal["unweighted", "weighted", "highest"]
 
 # The least weight of a detected label. docs/paper.md says how it was chosen.
-DELTA = 0.5
+DELTA = 0.3
 
 _NAME = name_label("")
 

@@ -11,10 +11,14 @@ import spacy
 
 from ..graph.schema import OBJECT
 from .corpus import Corpus
+from .embeddings import Embeddings, unit
 
 Admits = Callable[[str, str], bool]  # (word, tag)
 
 MIN_FORM_COUNT = 10
+MIN_FORM_COSINE = 0.6
+# A tag with fewer contexts has too rough a vector, unless the whole corpus is small.
+MIN_TAG_COUNT, MIN_TAG_SHARE = 500, 0.01
 MIN_CUE_COUNT = 5
 # Of the sentences that hold a cue word, and of its uses as a cue of any object.
 MIN_SENTENCE_SHARE, MIN_CUE_SHARE = 0.1, 0.3
@@ -22,20 +26,31 @@ MIN_SENTENCE_SHARE, MIN_CUE_SHARE = 0.1, 0.3
 _NOMINAL = ("nsubj", "dobj", "obj", "appos", "compound", "poss", "nmod", "prep_")
 
 
-def form_candidates(corpus: Corpus, lang: str) -> Admits:
-    """A surface form stands for an entity, so it is a common noun."""
+def form_candidates(
+    corpus: Corpus, tags: Sequence[str], embeddings: Embeddings, lang: str
+) -> Admits:
+    """A surface form stands for an entity, so it is a common noun that lies close to the tag."""
+    nouns = _common_nouns(corpus, lang)
+    vectors = dict(zip(embeddings.words, unit(embeddings.word_vectors), strict=True))
+    counts = dict(zip(embeddings.words, embeddings.word_counts.tolist(), strict=True))
+    least = min(MIN_TAG_COUNT, MIN_TAG_SHARE * sum(counts.get(tag, 0) for tag in set(tags)))
+    return lambda word, tag: (
+        word in nouns and counts[tag] >= least and vectors[word] @ vectors[tag] >= MIN_FORM_COSINE
+    )
+
+
+def _common_nouns(corpus: Corpus, lang: str) -> set[str]:
     nominal = Counter(
         word
         for sentence in corpus.sentences
         for position, word in sentence.plain_words().items()
         if sentence.labels[position].startswith(_NOMINAL)
     )
-    nouns = {
+    return {
         word
         for word in corpus.ordinary_words - spacy.util.get_lang_class(lang).Defaults.stop_words
         if MIN_FORM_COUNT <= corpus.word_counts[word] <= 2 * nominal[word]
     }
-    return lambda word, tag: word in nouns
 
 
 def cue_candidates(corpus: Corpus, tags: Sequence[str]) -> Admits:

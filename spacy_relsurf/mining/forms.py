@@ -8,7 +8,7 @@ import numpy as np
 from .candidates import Admits, cue_candidates, form_candidates
 from .contexts import context_word, dependency_contexts
 from .corpus import Corpus
-from .embeddings import Embeddings, train_embeddings
+from .embeddings import Embeddings, train_embeddings, unit
 from .runner import Runner, digest
 
 TOP_WORDS = 15  # the paper's N
@@ -31,10 +31,9 @@ def embed_corpus(corpus: Corpus, tags: Sequence[str], seed: int, runner: Runner)
 
 
 def derive_forms(embeddings: Embeddings, tags: Sequence[str], corpus: Corpus, lang: str) -> Mined:
-    return Mined(
-        probabilities(surface_forms(embeddings, tags, form_candidates(corpus, lang)), tags),
-        probabilities(entity_contexts(embeddings, tags, cue_candidates(corpus, tags)), tags),
-    )
+    forms = surface_forms(embeddings, tags, form_candidates(corpus, tags, embeddings, lang))
+    contexts = entity_contexts(embeddings, tags, cue_candidates(corpus, tags))
+    return Mined(probabilities(forms, tags), probabilities(contexts, tags))
 
 
 def surface_forms(embeddings: Embeddings, tags: Sequence[str], admits: Admits) -> Ranking:
@@ -70,7 +69,7 @@ def _top_words(
     seen = sorted(set(tags) & set(embeddings.words))
     tag_vectors = embeddings.word_vectors[[embeddings.words.index(tag) for tag in seen]]
     # Cosines move to [0, 1]: the sum that Eq. 3 and 5 divide by could otherwise be zero or less.
-    similarity = (1 + _unit(vectors) @ _unit(tag_vectors).T) / 2
+    similarity = (1 + unit(vectors) @ unit(tag_vectors).T) / 2
     scores = similarity / similarity.sum(axis=1, keepdims=True)
     ranking: Ranking = {}
     for tag, column in zip(seen, scores.T, strict=True):
@@ -81,7 +80,3 @@ def _top_words(
             if len(best) == TOP_WORDS:
                 break
     return ranking
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
