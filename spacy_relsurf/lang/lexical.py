@@ -52,6 +52,11 @@ class Words:
     def inflections(self, word: str) -> list[str]:
         return self._by_lemma.get(self.lemma(word), [])
 
+    def is_inflected(self, word: str) -> bool:
+        """Whether a word is often seen in other forms, as common nouns are and names are not."""
+        shares = sorted(self.frequencies[form] for form in self.inflections(word))
+        return len(shares) > 1 and shares[-2] > shares[-1] / 15
+
     def family(self, word: str) -> list[str]:
         return self._by_stem.get(self.stem(word), [])
 
@@ -94,3 +99,13 @@ def country_names(lang: str) -> dict[str, tuple[list[str], list[str]]]:
         for name in names:
             known[fold(name)] = (names, [demonym for demonym in demonyms if demonym])
     return known
+
+
+@cache
+def place_names() -> frozenset[str]:
+    """Folded names of countries, their capitals and their provinces."""
+    from countryinfo import all_countries
+
+    facts = [country.info() for country in all_countries()]
+    names = (n for f in facts for n in (f["name"], f.get("capital"), *f.get("provinces", [])))
+    return frozenset(fold(name) for name in names if isinstance(name, str))

@@ -132,9 +132,10 @@ class AliasMaker:
         self, bare: str, words: list[str], root: int
     ) -> Iterator[tuple[list[str], Form]]:
         last = bare.rpartition(" ")[2]
-        if words[-1] in self.words.common and self.endings[root, last] >= 3:
-            yield words[:-1], Form.SHORT if self._is_generic(last) else Form.OPENING
-        if root in self.personal and len(words) <= 5:
+        recurs = words[-1] in self.words.common and self.endings[root, last] >= 3
+        if recurs and self._is_generic(last):
+            yield words[:-1], Form.SHORT
+        elif root in self.personal and len(words) <= 5:
             yield words[-1:], Form.SURNAME
             if len(words) > 2:
                 yield [words[0], words[-1]], Form.VARIANT
@@ -153,4 +154,4 @@ class AliasMaker:
 
     def _is_generic(self, last: str) -> bool:
         """A common noun ("Holdings") rather than a common name ("Smith")."""
-        return len(self.words.inflections(last.lower())) > 1
+        return self.words.is_inflected(last.lower())

@@ -36,3 +36,8 @@ def split_words(text: str) -> list[str]:
 def without_bracket(name: str) -> str:
     """The name without the trailing bracket that tells namesakes apart."""
     return _BRACKET.sub("", name) if name.endswith(")") else name
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a relation's or a type's name."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

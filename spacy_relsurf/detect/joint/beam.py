@@ -1,0 +1,209 @@
+"""Compiled: beam search for the best readings of a lattice, scored as wholes."""
+
+import numpy as np
+
+from ...names.keys import compiled
+from .tables import CUE, FILLER, N_WORDS, NAME, PLAIN, TYPE, VALUE, Lattice, Tables
+
+BEAM_SIZE = 24
+_ONE = np.uint64(1)
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+
+# A reading of a question's first words. Those that agree in `signature` have the same future.
+PATH = np.dtype(
+    [
+        ("score", "f8"),
+        ("signature", "u8"),
+        ("opened", "u8"),  # relations
+        ("cued", "u8"),
+        ("types", "u8"),  # root types that a name or a word stands for
+        ("named", "u8"),  # roles
+        ("subject", "i8"),  # a node
+        ("item", "i8"),  # the last edge that meant something
+        ("gap", "i8"),  # words since then
+        ("edge", "i8"),
+        ("back", "i8"),
+    ]
+)
+
+
+@compiled
+def _flag(number: int) -> np.uint64:
+    """Past 64 types or roles some share a flag, which only softens a penalty."""
+    return _ONE << np.uint64(number & 63)
+
+
+@compiled
+def search(tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarray) -> int:
+    """Fill a row of `paths` for each word boundary, and return where the finished ones begin."""
+    count = lattice.sizes[N_WORDS]
+    for position in range(count + 1):
+        counts[position] = 0
+    first, counts[0] = paths[0], 1
+    first.score, first.opened, first.cued, first.types, first.named = 0.0, 0, 0, 0, 0
+    first.subject, first.item, first.gap, first.edge, first.back = -1, -1, 0, -1, -1
+    for position in range(count):
+        row, floor = position * BEAM_SIZE, -np.inf
+        for back in range(row, row + counts[position]):
+            floor = max(floor, paths[back].score - tables.costs.beam_width)
+        for back in range(row, row + counts[position]):
+            edge = lattice.words[position].edges if paths[back].score >= floor else -1
+            while edge >= 0:
+                _extend(tables, lattice, paths, counts, back, edge)
+                edge = lattice.edges[edge].previous
+    row = count * BEAM_SIZE
+    for last in range(row, row + counts[count]):
+        paths[last].score += _closing_score(tables, lattice, paths, last)
+    return row
+
+
+@compiled
+def _extend(
+    tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarray, back: int, number: int
+) -> None:
+    costs, old, edge = tables.costs, paths[back], lattice.edges[number]
+    score, opened, cued, types, named = (
+        old.score + edge.score,
+        old.opened,
+        old.cued,
+        old.types,
+        old.named,
+    )
+    subject, item, gap = old.subject, old.item, min(old.gap + 1, 3)
+    if edge.kind != PLAIN and edge.kind != FILLER:
+        role = tables.roles[edge.role]
+        if edge.bit & ~opened:
+            score += role.prior + lattice.bias[role.label]
+            score -= costs.next_relation if opened else costs.first_relation
+            opened |= edge.bit
+        if item >= 0:
+            score += _neighbour_score(tables, lattice, item, number, old.gap)
+        if edge.kind == CUE:
+            cued |= edge.bit
+        else:
+            types |= _flag(np.int64(role.root))
+        if edge.kind >= NAME:
+            if named & _flag(edge.role):
+                score -= costs.second_name if edge.kind != VALUE else 0.0
+            elif role.name_label >= 0:
+                score += lattice.bias[role.name_label]
+            named |= _flag(edge.role)
+            subject = edge.node if role.is_subject else subject
+        item, gap = number, 0
+    signature = ((opened * _SCATTER + cued) * _SCATTER + types) * _SCATTER + named
+    signature = signature * _SCATTER + np.uint64((subject * 4096 + item) * 4 + gap)
+    row, size = edge.end * BEAM_SIZE, counts[edge.end]
+    place = row
+    for i in range(row, row + size):
+        if paths[i].signature == signature:
+            place = i
+            break
+        place = i if paths[i].score < paths[place].score else place
+    else:
+        if size < BEAM_SIZE:
+            place, counts[edge.end] = row + size, size + 1
+            paths[place].score = -np.inf
+    new = paths[place]
+    if score > new.score:
+        new.score, new.signature, new.edge, new.back = score, signature, number, back
+        new.opened, new.cued, new.types, new.named = opened, cued, types, named
+        new.subject, new.item, new.gap = subject, item, gap
+
+
+@compiled
+def _neighbour_score(tables: Tables, lattice: Lattice, earlier: int, later: int, gap: int) -> float:
+    """Words that belong together stand together."""
+    costs, left, right = tables.costs, lattice.edges[earlier], lattice.edges[later]
+    left_role, right_role = tables.roles[left.role], tables.roles[right.role]
+    nearness = 1.0 - 0.2 * gap
+    if left.kind == CUE and right.kind == CUE:
+        is_compound = gap == 0 and left.role != right.role and not (left.marked or right.marked)
+        return -costs.compound if is_compound else 0.0
+    if left.kind == CUE or right.kind == CUE:
+        cue_first = left.kind == CUE
+        other = right if cue_first else left
+        if other.kind != TYPE and left.role == right.role:
+            return nearness * (costs.cue_then_name if cue_first else costs.name_then_cue)
+        wanted = left_role.subject_root if cue_first else right_role.subject_root
+        if tables.roles[other.role].root == wanted:
+            return nearness * (costs.cue_then_subject if cue_first else costs.subject_then_cue)
+    elif left_role.root == right_role.root and left.kind != VALUE and right.kind != VALUE:
+        if (left.kind == TYPE) != (right.kind == TYPE):
+            is_beside = gap <= (left.kind == TYPE) and not (left.marked or right.marked)
+            return costs.apposition if is_beside else 0.0
+        if left.kind != TYPE and gap == 0 and left_role.has_parent:
+            return -costs.second_name
+    return 0.0
+
+
+@compiled
+def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: int) -> float:
+    """A question names something, leaves something to ask, and hangs together."""
+    costs, path, score = tables.costs, paths[last], 0.0
+    if path.opened and not path.named:
+        score -= costs.unanchored
+    groups = np.int64(0)
+    seen = linked = sought = subjects = np.uint64(0)
+    at = last
+    while paths[at].edge >= 0:
+        edge, at = lattice.edges[paths[at].edge], paths[at].back
+        if edge.kind in (PLAIN, FILLER):
+            continue
+        role = tables.roles[edge.role]
+        own = _flag(np.int64(role.root))
+        if edge.kind == TYPE and edge.marked:
+            sought |= own
+        if not edge.bit:
+            subjects |= own if edge.kind >= NAME else np.uint64(0)
+            if edge.kind >= NAME and not role.is_subject and path.opened:
+                score -= costs.unconnected
+            # A word for a kind of value joins no two relations.
+            groups = _join(
+                lattice.scratch[0], groups, own if role.name_label >= 0 else np.uint64(0)
+            )
+            sought |= own if role.name_label < 0 else np.uint64(0)
+            continue
+        subject = _flag(np.int64(role.subject_root))
+        groups = _join(
+            lattice.scratch[0], groups, subject | own if role.name_label >= 0 else subject
+        )
+        linked |= subject | own
+        if edge.kind >= NAME:
+            if (
+                role.has_parent
+                and path.opened == edge.bit
+                and not (path.cued or path.types & subject)
+            ):
+                score -= costs.idle_role
+            if path.subject >= 0 and path.opened == edge.bit:
+                score -= costs.both_ends
+        elif edge.kind == CUE and edge.marked and path.opened != edge.bit:
+            score -= 0.0 if path.types & own else costs.idle_verb
+        if edge.bit & ~seen and path.subject >= 0:
+            is_known = _has_relation(tables, path.subject, np.int64(role.relation))
+            score -= 0.0 if is_known else costs.missing_fact
+        seen |= edge.bit
+    if sought & ~linked and (subjects or path.opened):
+        score -= costs.unmet
+    return score - costs.unconnected * max(groups - 1, 0)
+
+
+@compiled
+def _join(groups: np.ndarray, count: int, types: np.uint64) -> int:
+    """Merge the groups of types that share one with these, and return how many are left."""
+    kept = 0
+    for i in range(count):
+        if np.uint64(groups[i]) & types:
+            types |= np.uint64(groups[i])
+        else:
+            groups[kept], kept = groups[i], kept + 1
+    groups[kept] = np.int64(types)
+    return kept + (types != 0)
+
+
+@compiled
+def _has_relation(tables: Tables, node: int, relation: int) -> bool:
+    for i in range(tables.node_offsets[node], tables.node_offsets[node + 1]):
+        if tables.node_ends[i] >> 1 == relation:
+            return True
+    return False

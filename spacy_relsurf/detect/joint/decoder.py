@@ -1,0 +1,115 @@
+"""Turns tokens into the compiled decoder's input, and runs it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.tokens import Doc
+
+from ...names.index import NameIndex
+from ...names.quantities import Quantity, QuantityReader
+from .kernel import decode
+from .tables import (
+    CONTINUED,
+    EXTRA,
+    MAX_WORDS,
+    NUMBER_END,
+    QUESTION_END,
+    TOKEN_END,
+    VALUE,
+    Tables,
+)
+
+# A span found outside the kernel: first token, stop, kind, role, gain.
+Extra = tuple[int, int, int, int, float]
+
+_MAX_CACHED_WORDS = 50_000
+_SURE_VALUE, _BARE_NUMBER = 6.0, 1.0
+_LARGE_AMOUNT = 10_000
+
+
+class Encoded(NamedTuple):
+    text: bytes
+    tokens: int
+    extras: Sequence[Extra] = ()
+
+
+class Decoded(NamedTuple):
+    spans: np.ndarray
+    weights: np.ndarray
+    scores: np.ndarray
+
+
+class Decoder:
+    def __init__(self, tables: Tables, index: NameIndex) -> None:
+        self.tables, self.spelling = tables, index.spelling
+        self.quantities = QuantityReader(index.spelling)
+        schema = index.graph.schema
+        self._kinds = [schema.value_kind(number) for number in range(len(schema.relations))]
+        self._valued = [(relation, kind) for relation, kind in enumerate(self._kinds) if kind]
+        self._records: dict[int, bytes] = {}
+
+    def __call__(self, questions: Sequence[Encoded], readings: int = 1) -> Decoded:
+        extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[2]]
+        return Decoded(
+            *decode(
+                self.tables,
+                QUESTION_END.join([question[0] for question in questions]) + QUESTION_END,
+                np.array(extras, EXTRA),
+                questions=len(questions),
+                tokens=sum([question[1] for question in questions]),
+                readings=readings,
+            )
+        )
+
+    def encode_doc(self, doc: Doc) -> Encoded:
+        """For a Doc of at most MAX_WORDS tokens. Most hold no number and only words seen before."""
+        orths, records = doc.to_array(ORTH).tolist(), self._records
+        try:
+            text = b"".join([records[orth] for orth in orths])
+        except KeyError:
+            if len(records) > _MAX_CACHED_WORDS:
+                records.clear()
+            strings = doc.vocab.strings
+            parts = [records.get(o) or self._record(self.spelling.word(strings[o])) for o in orths]
+            records.update(zip(orths, parts, strict=True))
+            text = b"".join(parts)
+        if NUMBER_END in text:
+            strings = doc.vocab.strings
+            return self.encode([strings[orth] for orth in orths])
+        return Encoded(text, len(orths))
+
+    def encode(self, tokens: Sequence[str]) -> Encoded:
+        tokens = tokens[:MAX_WORDS]
+        words = self.spelling.words(tokens)
+        text = b"".join(
+            [
+                CONTINUED if not word and token.isalpha() else word.encode() + TOKEN_END
+                for word, token in zip(words, tokens, strict=True)
+            ]
+        )
+        extras = [
+            (quantity.start, quantity.end, VALUE, relation, gain)
+            for quantity in self.quantities(tokens, words)
+            for relation, kind in self._valued
+            if (gain := value_gain(quantity, kind))
+        ]
+        return Encoded(text, len(tokens), extras)
+
+    def _record(self, word: str) -> bytes:
+        return word.encode() + (NUMBER_END if self.quantities.may_hold_one(word) else TOKEN_END)
+
+
+def value_gain(quantity: Quantity, kind: str) -> float:
+    """How well a quantity suits values of a kind; 0 if it can't be one."""
+    if quantity.kind == kind != "number":
+        return (
+            _SURE_VALUE if math.isfinite(quantity.low) or quantity.end > quantity.start + 1 else 0.1
+        )
+    if kind == "date" or quantity.kind == "date":
+        return 0.0
+    if quantity.kind == "number":
+        return _BARE_NUMBER + (quantity.low >= _LARGE_AMOUNT) + (kind == "number")
+    return _SURE_VALUE / 2 if kind == "number" else 0.0

@@ -1,0 +1,233 @@
+"""Compiled: a question's words, and the spans that the lexicon gives a meaning."""
+
+import numpy as np
+
+from ...names.inexact import edited, find_corrections
+from ...names.keys import SEED, compiled, extend, find
+from .tables import (
+    ARTICLE,
+    BEFORE,
+    LIGHT_WORD,
+    BIAS,
+    CONTINUED,
+    CUE,
+    FILLER,
+    MAX_PHRASE_WORDS,
+    N_BITS,
+    N_EDGES,
+    N_WORDS,
+    PLAIN,
+    QUESTION_END,
+    TOKEN_END,
+    TYPE,
+    Lattice,
+    Tables,
+)
+
+_LAST_SEPARATOR, _QUESTION_END, _CONTINUED = ord(TOKEN_END), ord(QUESTION_END), ord(CONTINUED)
+_ZERO, _NINE = ord("0"), ord("9")
+_HOPELESS = -8.0  # no context makes up for such a gain
+_SURE, _LIKELY = 5.5, 2.0  # weights of cues
+_LONG_VALUE = -13.0  # a value of many words is no rarer than one of a single rare word
+_SHORTEST_TYPO, _LONGEST_TYPO = 4, 24
+
+
+@compiled
+def read_words(tables: Tables, lattice: Lattice, text: np.ndarray, at: int) -> int:
+    """Start the lattice afresh on the question at this byte, and return where the next begins."""
+    words, letters = lattice.words, lattice.letters
+    count = token = start = end = 0
+    while text[at] != _QUESTION_END:
+        if text[at] > _LAST_SEPARATOR:
+            letters[end] = text[at]
+            end += 1
+        else:
+            if end > start:
+                word = words[count]
+                word.start, word.end, word.first, word.stop = start, end, token, token + 1
+                count, start = count + 1, end
+            elif text[at] == _CONTINUED and count:
+                words[count - 1].stop = token + 1
+            token += 1
+        at += 1
+    lattice.sizes[N_WORDS], lattice.sizes[N_EDGES], lattice.sizes[N_BITS] = count, 0, 0
+    for role in range(len(tables.roles)):
+        lattice.bits[role], lattice.cued[role] = 0, -1
+    for label in range(len(lattice.bias)):
+        lattice.bias[label] = tables.label_bias[label]
+    _price_words(tables, lattice)
+    return at + 1
+
+
+@compiled
+def _price_words(tables: Tables, lattice: Lattice) -> None:
+    costs, total = tables.costs, 0.0
+    for i in range(lattice.sizes[N_WORDS]):
+        word = lattice.words[i]
+        state = extend(SEED, lattice.letters, word.start, word.end)
+        known, word.phrase = find(tables.word_slots, state), find(tables.phrase_slots, state)
+        word.frequency = tables.word_frequencies[known] if known >= 0 else costs.unseen_word
+        word.is_number = _ZERO <= lattice.letters[word.start] <= _NINE
+        word.is_filler = word.is_function = word.is_cue = word.ends_filler = False
+        word.edges, word.type, word.before = -1, -1, total
+        score = word.frequency - costs.unexplained
+        if word.phrase >= 0:  # a filler's row comes first, and then the surest
+            entry = tables.phrase_rows[tables.phrase_offsets[word.phrase]]
+            word.is_filler = entry.kind == FILLER
+            word.is_function = word.is_filler and entry.target != LIGHT_WORD
+            if entry.kind in (CUE, TYPE) and entry.weight >= _SURE:
+                score = max(score, costs.cue_word)
+                word.type = tables.roles[entry.target].root if entry.kind == TYPE else -1
+        if word.is_filler:
+            score = max(word.frequency, costs.filler if word.is_function else costs.light_word)
+        total += score
+    lattice.words[lattice.sizes[N_WORDS]].before = total
+
+
+@compiled
+def plain_score(lattice: Lattice, start: int, end: int) -> float:
+    return lattice.words[end].before - lattice.words[start].before
+
+
+@compiled
+def add_edge(
+    tables: Tables, lattice: Lattice, start: int, end: int, kind: int, role: int, gain: float
+) -> int:
+    """Return the new edge's number. One that is left out gets the spare last place."""
+    sizes, number = lattice.sizes, lattice.sizes[N_EDGES]
+    spare = len(lattice.edges) - 1
+    if gain < _HOPELESS or number == spare:
+        return spare
+    edge = lattice.edges[number]
+    edge.bit = 0
+    if role >= 0 and tables.roles[role].relation >= 0:
+        if not lattice.bits[role]:
+            if sizes[N_BITS] == 64:
+                return spare
+            lattice.bits[role] = np.uint64(1) << np.uint64(sizes[N_BITS])
+            sizes[N_BITS] += 1
+        edge.bit = lattice.bits[role]
+    edge.end, edge.kind, edge.role, edge.gain = end, kind, role, gain
+    edge.score = plain_score(lattice, start, end) + gain
+    edge.node, edge.source, edge.edits, edge.marked = -1, -1, 0, 0
+    edge.first, edge.stop = lattice.words[start].first, lattice.words[end - 1].stop
+    edge.previous, lattice.words[start].edges = lattice.words[start].edges, number
+    sizes[N_EDGES] += 1
+    return number
+
+
+@compiled
+def may_be_typo(tables: Tables, lattice: Lattice, position: int) -> bool:
+    word = lattice.words[position]
+    is_unseen = word.frequency <= tables.costs.unseen_word and word.phrase < 0
+    return (
+        is_unseen
+        and not word.is_number
+        and _SHORTEST_TYPO <= word.end - word.start <= _LONGEST_TYPO
+    )
+
+
+@compiled
+def add_phrases(tables: Tables, lattice: Lattice) -> None:
+    """Plain words first, so that every question has a reading even if the edges run out."""
+    words, count = lattice.words, lattice.sizes[N_WORDS]
+    for start in range(count):
+        kind = FILLER if words[start].is_filler else PLAIN
+        add_edge(tables, lattice, start, start + 1, kind, np.int64(-1), 0.0)
+    for start in range(count):
+        state = SEED
+        for end in range(start + 1, min(start + MAX_PHRASE_WORDS, count) + 1):
+            state = extend(state, lattice.letters, words[end - 1].start, words[end - 1].end)
+            _add_phrase(tables, lattice, start, end, find(tables.phrase_slots, state), np.int64(0))
+        if may_be_typo(tables, lattice, start):
+            word, edits = words[start], lattice.scratch[0, :2]
+            found = find_corrections(
+                tables.phrase_slots, lattice.letters, word.start, word.end, edits
+            )
+            for i in range(found):
+                state = edited(SEED, lattice.letters, word.start, word.end, edits[i])
+                phrase = find(tables.phrase_slots, state)
+                _add_phrase(tables, lattice, start, start + 1, phrase, np.int64(1))
+
+
+@compiled
+def _add_phrase(
+    tables: Tables, lattice: Lattice, start: int, end: int, phrase: int, edits: int
+) -> None:
+    if phrase < 0:
+        return
+    roles = tables.roles
+    for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
+        entry = tables.phrase_rows[row]
+        kind, target, gain = np.int64(entry.kind), np.int64(entry.target), entry.weight - edits
+        if kind == BIAS:
+            lattice.bias[target] += entry.weight
+            continue
+        if kind == BEFORE:
+            # With nothing after it, a preposition asks for what it would have introduced.
+            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
+                continue
+            kind = CUE
+        if kind == FILLER:
+            if end - start + edits == 1:
+                continue
+            lattice.words[end - 1].ends_filler, target = True, np.int64(-1)
+            gain = max(tables.costs.filler - plain_score(lattice, start, end), 0.5) - 9.0 * edits
+        elif gain > _LIKELY:
+            for i in range(start, end):
+                lattice.words[i].is_cue = True
+            _expect_names(tables, lattice, target, end)
+        # A word for a type may also bring in a relation that leads to that type.
+        for role in range(len(roles)) if kind == TYPE else range(target, target + 1):
+            if role == target or (
+                roles[role].relation >= 0 and roles[role].root == roles[target].root
+            ):
+                edge = lattice.edges[add_edge(tables, lattice, start, end, kind, role, gain)]
+                edge.source, edge.edits, edge.marked = row, edits, entry.marked
+
+
+@compiled
+def _expect_names(tables: Tables, lattice: Lattice, target: int, end: int) -> None:
+    """A cue expects a name in its role. A type word expects one of a type that it links to."""
+    roles, first_root = tables.roles, len(tables.roles) - 1 - tables.roles[-1].root
+    lattice.cued[target] = end if roles[target].relation >= 0 else -1
+    for role in range(first_root if roles[target].relation < 0 else 0):
+        here = roles[role]
+        if (
+            here.subject_root == roles[target].root != here.root
+            and roles[first_root + here.root].is_subject
+        ):
+            lattice.cued[role] = end
+
+
+@compiled
+def introduction(tables: Tables, lattice: Lattice, start: int, role: int) -> float:
+    """What the word before a name, articles aside, says for this role."""
+    for position in range(start - 1, max(start - 3, -1), -1):
+        word = lattice.words[position]
+        if word.phrase < 0 or word.ends_filler:
+            break
+        first = tables.phrase_offsets[word.phrase]
+        for row in range(first, tables.phrase_offsets[word.phrase + 1]):
+            entry = tables.phrase_rows[row]
+            if entry.kind == BEFORE and entry.target == role:
+                return entry.weight
+        if not (word.is_filler and tables.phrase_rows[first].target == ARTICLE):
+            break
+    return 0.0
+
+
+@compiled
+def add_extra(tables: Tables, lattice: Lattice, extras: np.ndarray, row: int) -> None:
+    extra, start, end = extras[row], -1, -1
+    for i in range(lattice.sizes[N_WORDS]):
+        if extra.first <= lattice.words[i].first < extra.stop:
+            start, end = i if start < 0 else start, i + 1
+    if start >= 0:
+        kind, role, gain = np.int64(extra.kind), np.int64(extra.role), np.float64(extra.gain)
+        if kind == CUE:
+            lattice.cued[role] = end
+        else:
+            gain += introduction(tables, lattice, start, role)
+            gain += max(_LONG_VALUE - plain_score(lattice, start, end), 0.0) * (gain > _SURE)
+        add_edge(tables, lattice, start, end, kind, role, gain)

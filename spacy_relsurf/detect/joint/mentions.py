@@ -1,0 +1,164 @@
+"""Compiled: the spans that may be names, whether exact, misspelt or missing from the graph."""
+
+import numpy as np
+
+from ...names.aliases import MAX_NAME_WORDS, Form
+from ...names.inexact import MAX_LETTERS, edit_distance, edited, extend_sound, find_corrections
+from ...names.keys import SEED, compiled, extend, find
+from .lattice import add_edge, introduction, may_be_typo, plain_score
+from .tables import N_WORDS, NAME, UNKNOWN, Lattice, Tables
+
+_INFLECTED, _SHORT, _SURNAME = int(Form.INFLECTED), int(Form.SHORT), int(Form.SURNAME)
+_OPENING = int(Form.OPENING)
+_MAX_INEXACT_WORDS = _MAX_UNKNOWN_WORDS = 6
+_RARE = -13.5
+
+
+@compiled
+def add_names(tables: Tables, lattice: Lattice) -> None:
+    words, count = lattice.words, lattice.sizes[N_WORDS]
+    for start in range(count):
+        state, sound, last_sound, content, rarest = SEED, SEED, 0, 0, 0.0
+        for end in range(start + 1, min(start + MAX_NAME_WORDS, count) + 1):
+            word = words[end - 1]
+            state = extend(state, lattice.letters, word.start, word.end)
+            key = find(tables.name_slots, state)
+            _add_name(tables, lattice, start, end, key, np.int64(0))
+            if end - start > _MAX_INEXACT_WORDS:
+                continue
+            sound, last_sound = extend_sound(
+                sound, last_sound, lattice.letters, word.start, word.end
+            )
+            if not word.is_filler:
+                content, rarest = content + (not word.is_cue), min(rarest, word.frequency)
+                # One everyday word is meant as it stands.
+                if content and (end - start > 1 or rarest < _RARE):
+                    _add_sound_alikes(tables, lattice, start, end, sound, key)
+        if may_be_typo(tables, lattice, start):
+            _add_corrected(tables, lattice, start)
+        _add_unknown(tables, lattice, start)
+
+
+@compiled
+def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, edits: int) -> None:
+    if key < 0:
+        return
+    costs, words, count = tables.costs, lattice.words, lattice.sizes[N_WORDS]
+    is_grammar = is_light = True
+    for i in range(start, end):
+        is_grammar = is_grammar and words[i].is_function
+        is_light = is_light and (words[i].is_filler or words[i].is_cue)
+    base = -plain_score(lattice, start, end) - costs.name - costs.edit * edits
+    first_row, last_row = tables.name_offsets[key], tables.name_offsets[key + 1]
+    for number in range(first_row, last_row):
+        row = tables.name_rows[number]
+        gain, listed = base + row.score, tables.roles[row.role]
+        if row.form >= _SHORT and (edits > 1 or is_light):
+            continue
+        if row.form >= _OPENING and (words[start].is_function or words[end - 1].is_function):
+            continue
+        if end - start > 1 and listed.root != words[end - 1].type >= 0:
+            gain -= costs.other_type
+        if row.words != end - start:
+            if row.form == _INFLECTED or row.form >= _OPENING:
+                continue
+            gain -= costs.respaced
+        if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
+            gain -= costs.cut_name
+        for role in range(len(tables.roles)):
+            here, kind, stop = tables.roles[role], NAME, end
+            role_gain = gain + _name_prior(tables, lattice, role)
+            if role != row.role:
+                # A cue can put a name in a role that the graph never gives it.
+                if listed.relation >= 0 or lattice.cued[role] < 0 or here.root != listed.root:
+                    continue
+                role_gain -= costs.unlisted_role
+            if is_grammar:
+                ceiling = costs.filler_name if here.relation < 0 else costs.filler_value
+                role_gain = min(role_gain, -ceiling - (start == 0))  # requests come first
+            role_gain += introduction(tables, lattice, start, role)
+            edge = lattice.edges[add_edge(tables, lattice, start, stop, kind, role, role_gain)]
+            edge.node, edge.source, edge.edits = row.node, key, edits
+            # A name and a small number are another part of a series, which the graph may lack.
+            if listed.is_subject and end < count and not is_light:
+                after = words[end]
+                if after.is_number and after.end - after.start == 1 and role == row.role:
+                    add_edge(
+                        tables, lattice, start, end + 1, np.int64(UNKNOWN), role, role_gain + 0.5
+                    )
+
+
+@compiled
+def _name_prior(tables: Tables, lattice: Lattice, role: int) -> float:
+    """How rare a role is matters less once the question has asked for it."""
+    return tables.roles[role].name_prior * (1.0 if lattice.cued[role] < 0 else 0.5)
+
+
+@compiled
+def _is_loose(lattice: Lattice, position: int) -> bool:
+    """Whether there is a word here that nothing in the lexicon explains."""
+    if not 0 <= position < lattice.sizes[N_WORDS]:
+        return False
+    word = lattice.words[position]
+    return not (word.is_filler or word.is_cue or word.is_number)
+
+
+@compiled
+def _add_sound_alikes(
+    tables: Tables, lattice: Lattice, start: int, end: int, sound: np.uint64, exact: int
+) -> None:
+    said = lattice.letters[lattice.words[start].start : lattice.words[end - 1].end]
+    bucket = find(tables.sound_slots, sound)
+    if bucket < 0 or not 5 <= len(said) <= MAX_LETTERS - 3:
+        return
+    allowed = 1 + (len(said) >= 9) + (len(said) >= 15)
+    for i in range(tables.sound_offsets[bucket], tables.sound_offsets[bucket + 1]):
+        key = np.int64(tables.sound_keys[i])
+        first, last = tables.key_offsets[key], tables.key_offsets[key + 1]
+        if key != exact and abs(last - first - len(said)) <= allowed:
+            edits = edit_distance(said, tables.key_letters[first:last], lattice.scratch)
+            if edits <= allowed:
+                _add_name(tables, lattice, start, end, key, edits)
+
+
+@compiled
+def _add_corrected(tables: Tables, lattice: Lattice, typo: int) -> None:
+    """Names that hold this word with one letter changed. Most words of names are keys themselves."""
+    words, letters, count = lattice.words, lattice.letters, lattice.sizes[N_WORDS]
+    word, edits = words[typo], lattice.scratch[0, :24]
+    for i in range(find_corrections(tables.name_slots, letters, word.start, word.end, edits)):
+        for start in range(max(typo - 3, 0), typo + 1):
+            state = extend(SEED, letters, words[start].start, word.start)
+            state = edited(state, letters, word.start, word.end, edits[i])
+            for end in range(typo + 1, min(typo + 4, count) + 1):
+                if end > typo + 1:
+                    state = extend(state, letters, words[end - 1].start, words[end - 1].end)
+                if words[end - 1].end - words[start].start > 4:
+                    key = find(tables.name_slots, state)
+                    _add_name(tables, lattice, start, end, key, np.int64(1))
+
+
+@compiled
+def _add_unknown(tables: Tables, lattice: Lattice, start: int) -> None:
+    """A whole run of unexplained words: as the subject, or where the words before expect a name."""
+    costs, words, count = tables.costs, lattice.words, lattice.sizes[N_WORDS]
+    if not _is_loose(lattice, start) or _is_loose(lattice, start - 1):
+        return
+    gain = -costs.unknown_name
+    for end in range(start + 1, min(start + _MAX_UNKNOWN_WORDS, count) + 1):
+        if not _is_loose(lattice, end - 1):
+            if words[end - 1].is_cue:
+                break
+            gain -= 1.0
+            continue
+        rarity = (costs.common_word - words[end - 1].frequency) * costs.rarity
+        gain += costs.unexplained + min(rarity, 4.0)
+        if _is_loose(lattice, end):
+            continue
+        for role in range(len(tables.roles)):
+            here = tables.roles[role]
+            expected = introduction(tables, lattice, start, role)
+            is_cued = 0 <= lattice.cued[role] <= start <= lattice.cued[role] + 2
+            if here.name_label >= 0 and (here.relation < 0 or is_cued or expected > 1.0):
+                role_gain = gain + _name_prior(tables, lattice, role) + here.unknown + expected
+                add_edge(tables, lattice, start, end, np.int64(UNKNOWN), role, role_gain)

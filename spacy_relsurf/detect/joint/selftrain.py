@@ -1,0 +1,206 @@
+"""Learning from a log of raw questions.
+
+A word is judged by what the rest of each question says once that word is taken out, so nothing is
+evidence for itself. It counts once for each set of names it is seen with, so that a word of one
+often-asked title teaches nothing.
+"""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...lang import load_language
+from ...lang.lexical import load_words
+from .kernel import FIRST, KIND, NODE, QUESTION, ROLE, STOP
+from .lexicon import Entry, role_names
+from .model import Learned, Model
+from .tables import CUE, NAME, TYPE, UNKNOWN, VALUE
+
+_ROUNDS = 3
+_MAX_QUESTIONS, _MAX_USES = 50_000, 150
+_LEAST_USES = 3
+_STRONGEST, _STRONGEST_INTRODUCTION = 5.5, 2.5
+_ANSWERABLE = 0.98  # how often a question asks for a fact that its subject has
+
+
+class Use(NamedTuple):
+    question: int
+    token: int
+
+
+class View:
+    """What the decoder makes of some questions."""
+
+    def __init__(self, model: Model, questions: list[list[str]]) -> None:
+        decoder = model.decoder
+        spans, weights, _ = decoder([decoder.encode(tokens) for tokens in questions])
+        by_label = np.zeros((len(questions), len(model.labels)), dtype=np.float32)
+        by_label[weights[:, 0].astype(int), weights[:, 1].astype(int)] = weights[:, 2]
+        roles = decoder.tables.roles
+        self.relations = by_label[:, roles["label"][roles["relation"] >= 0]]
+        self.spans: list[list[list[int]]] = [[] for _ in questions]
+        for span in spans[::-1].tolist():
+            self.spans[span[QUESTION]].append(span)
+
+    def names(self, question: int) -> list[list[int]]:
+        return [span for span in self.spans[question] if span[KIND] in (NAME, UNKNOWN, VALUE)]
+
+
+def learn_from_log(model: Model, questions: list[list[str]], seed: int) -> Model:
+    distinct = sorted({tuple(token.lower() for token in tokens) for tokens in questions})
+    random.Random(seed).shuffle(distinct)
+    log = [list(tokens) for tokens in distinct[:_MAX_QUESTIONS]]
+    start, view = model.learned, View(model, log)
+    for _ in range(_ROUNDS):
+        learned = _Round(model, log, view).learn(start)
+        before, view = view, View(model.taught(learned), log)
+        unchanged = ((before.relations >= 0.5) == (view.relations >= 0.5)).all(axis=1).mean()
+        model = model.taught(replace(learned, curve=[*model.learned.curve, float(unchanged)]))
+    return model
+
+
+class _Round:
+    def __init__(self, model: Model, log: list[list[str]], view: View) -> None:
+        self.model, self.log, self.view = model, log, view
+        self.graph, self.roles = model.index.graph, model.decoder.tables.roles
+        self.targets = role_names(self.graph.schema)
+        lang = model.index.spelling.lang
+        self.words, self.language = load_words(lang), load_language(lang)
+        self.base = view.relations.mean(axis=0) + 1 / len(log)
+        self.subjects = [self._subject(view, question) for question in range(len(log))]
+        self.fact_base = (
+            self._facts(sorted(set(self.subjects) - {-1})).mean(axis=0).clip(0.01, 0.97)
+        )
+        # Words whose job is settled: grammar, operators, and the schema's and language's own.
+        settled = [
+            e for e in model.seeds if e.source in ("schema", "language") and e.kind != "before"
+        ]
+        self.settled = {e.phrase for e in settled} - set(self.language.light_words)
+
+    def learn(self, start: Learned) -> Learned:
+        entries = [*start.entries, *self._cues(), *self._introductions()]
+        return replace(start, entries=entries, **self._priors())
+
+    def _without(self, uses: list[Use]) -> View:
+        return View(self.model, [[*self.log[q][:i], "", *self.log[q][i + 1 :]] for q, i in uses])
+
+    def _subject(self, view: View, question: int) -> int:
+        nodes = (s[NODE] for s in view.names(question) if self.roles["is_subject"][s[ROLE]])
+        return next(nodes, -1)
+
+    def _facts(self, nodes: list[int]) -> np.ndarray:
+        """Which relations each node has."""
+        has = np.zeros((max(len(nodes), 1), len(self.base)), dtype=bool)
+        for row, node in enumerate(nodes):
+            has[row, [end // 2 for end in self.graph.degrees(node)]] = True
+        return has
+
+    def _cues(self) -> Iterator[Entry]:
+        uses: dict[str, dict[tuple, Use]] = defaultdict(dict)
+        for question, tokens in enumerate(self.log):
+            names = [
+                s for s in self.view.names(question) if s[KIND] != UNKNOWN or s[STOP] > s[FIRST] + 1
+            ]
+            inside = {i for span in names for i in range(span[FIRST], span[STOP])}
+            context = tuple(tokens[i] for i in sorted(inside)) or (question,)
+            for i, token in enumerate(tokens):
+                if i not in inside and token.isalpha() and token not in self.settled:
+                    uses[self.words.lemma(token)].setdefault(context, Use(question, i))
+        for lemma, by_context in uses.items():
+            if len(by_context) >= _LEAST_USES:
+                some = list(by_context.values())[:_MAX_USES]
+                forms = {*(self.log[q][i] for q, i in some), *self.words.inflections(lemma)}
+                for kind, target, weight in self._meanings(some):
+                    for form in sorted(forms - self.settled):
+                        yield Entry(form, kind, target, round(weight, 2), "log")
+
+    def _meanings(self, uses: list[Use]) -> Iterator[tuple[str, str, float]]:
+        view = self._without(uses)
+        told = view.relations[view.relations.max(axis=1) >= 0.5]
+        coverage = len(told) / len(uses)
+        shares = (told.sum(axis=0) + self.base) / (len(told) + 1)
+        lifts = np.log(shares / (1.02 - shares)) - np.log(self.base / (1.02 - self.base))
+        best = int((lifts * (shares > 0.65)).argmax())
+        if len(told) >= _LEAST_USES and shares[best] > 0.65 and lifts[best] > 1 and coverage > 0.1:
+            yield (
+                "cue",
+                self.targets[best],
+                min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25,
+            )
+        elif coverage < 0.25:
+            yield from self._meaning_from_facts(uses)
+        elif self._means_nothing(uses, told):
+            yield "filler", "light", 0.0
+
+    def _meaning_from_facts(self, uses: list[Use]) -> Iterator[tuple[str, str, float]]:
+        """With no other cue in sight: is there a fact that this word's subjects always have?"""
+        subjects = sorted({self.subjects[use.question] for use in uses} - {-1})
+        having = self._facts(subjects).sum(axis=0)
+        ratios = having * np.log(_ANSWERABLE / self.fact_base)
+        ratios += (len(subjects) - having) * np.log((1 - _ANSWERABLE) / (1 - self.fact_base))
+        if len(subjects) >= 10 and ratios.max() > 4:
+            yield "cue", self.targets[int(ratios.argmax())], _STRONGEST
+
+    def _means_nothing(self, uses: list[Use], told: np.ndarray) -> bool:
+        """It comes with all sorts of relations, and is no adjective of what is asked for."""
+        counts = (told >= 0.5).sum(axis=0)
+        qualifies = sum(
+            any(s[KIND] in (TYPE, CUE, NAME) and s[FIRST] == i + 1 for s in self.view.spans[q])
+            for q, i in uses
+        )
+        is_spread = (counts > 0).sum() >= 3 and len(told) >= 0.5 * len(uses)
+        return bool(is_spread and len(uses) >= 5 and qualifies < 0.6 * len(uses))
+
+    def _introductions(self) -> Iterator[Entry]:
+        """Which roles each preposition leads to."""
+        uses: dict[str, dict[tuple, tuple[Use, int]]] = defaultdict(dict)
+        overall: Counter[int] = Counter()
+        for question, tokens in enumerate(self.log):
+            for span in self.view.names(question):
+                overall[span[ROLE]] += 1
+                i = span[FIRST] - 1
+                i -= i > 0 and tokens[i] in self.language.articles
+                if i >= 0 and tokens[i] in self.language.prepositions and span[KIND] != UNKNOWN:
+                    name = tuple(tokens[max(i - 1, 0) : span[STOP]])
+                    uses[tokens[i]].setdefault(name, (Use(question, i), span[STOP]))
+        for word, by_name in uses.items():
+            some = list(by_name.values())[: 4 * _MAX_USES]
+            view = self._without([use for use, _ in some])
+            counts = Counter(
+                span[ROLE]
+                for q, (_, stop) in enumerate(some)
+                for span in view.names(q)
+                if span[STOP] == stop
+            )
+            for role, count in sorted(counts.items()):
+                expected = counts.total() * overall[role] / overall.total()
+                lift = math.log((count + 2) / (expected + 2))
+                if lift > 0.3 and self.roles["relation"][role] >= 0:
+                    weight = round(min(lift, _STRONGEST_INTRODUCTION), 2)
+                    yield Entry(word, "before", self.targets[role], weight, "log")
+
+    def _priors(self) -> dict[str, dict[str, float]]:
+        """Only roles that a cue confirms are counted, or the priors would feed on themselves."""
+        cued, named = np.zeros(len(self.base)), np.zeros(len(self.base))
+        for spans in self.view.spans:
+            cues = {s[ROLE] for s in spans if s[KIND] == CUE}
+            for role in cues:
+                cued[role] += 1
+            for role in cues & {s[ROLE] for s in spans if s[KIND] in (NAME, UNKNOWN)}:
+                named[role] += 1
+        trust = len(self.log) / (len(self.log) + 500)
+        roots = self.roles["root"][: len(named)]
+        shifts = {}
+        for field, counts in (("priors", cued), ("name_priors", named)):
+            rivals = np.array([counts[roots == root].max() for root in roots])
+            shift = trust * PW[field] * np.log((counts + 3) / (rivals + 3))
+            shifts[field] = dict(zip(self.targets, shift.round(2).tolist(), strict=False))
+        return shifts
+
+
+PW = {"priors": 0.3, "name_priors": 0.5}

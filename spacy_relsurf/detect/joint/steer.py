@@ -1,0 +1,56 @@
+"""The user's synonyms and blocked phrases, applied to the lexicon. They overrule what was learned."""
+
+from difflib import get_close_matches
+
+from ...errors import RelsurfError
+from ...graph.schema import Schema
+from ...names.index import NameIndex
+from .lexicon import Entry
+
+_WEIGHT = 10.0  # for each word, so that a phrase beats the meanings of its parts
+
+
+def meanings_of(target: str, schema: Schema) -> list[tuple[str, str]]:
+    """The (kind, target) of each lexicon entry that a rule's target stands for."""
+    for field in ("label", "name", "object_type"):
+        found = [r.label for r in schema.relations if getattr(r, field) == target]
+        if found and not (field == "object_type" and target in schema.end_types[::2]):
+            return [("cue", label) for label in found]
+    return (
+        [("type", schema.root(target))] if target in {*schema.end_types, *schema.root_types} else []
+    )
+
+
+def check_rules(index: NameIndex) -> None:
+    schema = index.graph.schema
+    for rule in index.steering.rules:
+        if rule.target and not meanings_of(rule.target, schema) and not index.named(rule.target):
+            labels = [relation.label for relation in schema.relations]
+            [example] = get_close_matches(rule.target, labels, n=1, cutoff=0)
+            raise RelsurfError(
+                f"{rule.place}: {rule.target!r} is no relation, type or name of the graph. "
+                f"Write a name as the graph does, or a relation such as {example}."
+            )
+
+
+def steered(entries: list[Entry], index: NameIndex) -> list[Entry]:
+    key, rules = index.spelling.key, index.steering.rules
+    if not rules:
+        return entries
+    added, silenced, blocked = [], set(), set()
+    for rule in rules:
+        meanings = meanings_of(rule.target, index.graph.schema)
+        if rule.blocks and rule.target:
+            blocked.update((key(rule.phrase), target) for _, target in meanings)
+            continue
+        silenced.add(key(rule.phrase))
+        weight = _WEIGHT * len(rule.phrase.split())
+        added += [Entry(rule.phrase, kind, target, weight, "synonyms") for kind, target in meanings]
+        if rule.blocks:
+            added.append(Entry(rule.phrase, "filler", "function", 0.0, "synonyms"))
+    kept = [
+        entry
+        for entry in entries
+        if (phrase := key(entry.phrase)) not in silenced and (phrase, entry.target) not in blocked
+    ]
+    return kept + added

@@ -1,0 +1,171 @@
+"""The arrays that the compiled decoder reads and writes. All scores are natural logarithms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+MAX_WORDS = 64  # longer texts are read a window at a time
+MAX_PHRASE_WORDS = 5
+
+# What a span of a question is read as. The first three are also kinds of lexicon entry.
+FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN = range(7)
+# Lexicon entries that weigh other spans: the name that follows, and a label anywhere.
+BEFORE, BIAS = 7, 8
+# A filler's target says which sort it is. A light word may well be a name too.
+FUNCTION_WORD, ARTICLE, LIGHT_WORD = range(3)
+
+# The bytes that end a token in the decoder's input, and the one that ends a question.
+TOKEN_END, NUMBER_END, CONTINUED, QUESTION_END = b" ", b"\t", b"\v", b"\n"
+
+
+class Costs(NamedTuple):
+    """The decoder's few set numbers, chosen on the dev sets. They are saved with a pipeline."""
+
+    # Words
+    filler: float = -5.5  # the least that a function word scores
+    light_word: float = -8.5
+    cue_word: float = -8.0  # the least for a word of the schema, which users say all the time
+    unseen_word: float = -17.0
+    unexplained: float = 1.5  # questions hold few content words that mean nothing
+    edit: float = 4.5
+    # Names
+    name: float = 1.0
+    filler_name: float = 3.9  # a name made of function words needs support from its context
+    filler_value: float = 0.3  # less so in a role that a preposition can introduce
+    respaced: float = 2.5
+    cut_name: float = 5.0  # part of a name, beside a word that may be the rest of another
+    other_type: float = 2.0  # a name that ends in the word for another type
+    unlisted_role: float = 4.0
+    unknown_name: float = 4.5
+    rarity: float = 0.6  # how fast a word's rarity makes it part of an unknown name
+    common_word: float = -9.5  # a word this frequent is evidence neither way
+    # Structure
+    first_relation: float = 1.0
+    next_relation: float = 3.5
+    cue_then_name: float = 2.5
+    name_then_cue: float = 1.5
+    cue_then_subject: float = 1.0
+    subject_then_cue: float = 0.7
+    apposition: float = 1.5
+    second_name: float = 3.0
+    compound: float = 4.0  # of two cues side by side, the first only qualifies the second
+    both_ends: float = 2.5  # few questions name both ends of a relation
+    idle_verb: float = 4.5
+    unmet: float = 4.0
+    unconnected: float = 5.0
+    unanchored: float = 3.5
+    idle_role: float = 3.0
+    missing_fact: float = 1.0
+    # Search and weights
+    beam_width: float = 9.0
+    temperature: float = 1.3
+
+
+# A role is where a name stands: roles below the number of relations are their objects, and the
+# rest are root types, as the subject of the question or in no relation at all.
+ROLE = np.dtype(
+    [
+        ("relation", "i4"),  # -1 for a root type
+        ("root", "i4"),
+        ("subject_root", "i4"),
+        ("label", "i4"),  # of the relation
+        ("name_label", "i4"),  # -1 for values
+        ("prior", "f4"),  # of the relation being in a question
+        ("name_prior", "f4"),  # of a name standing here
+        ("unknown", "f4"),  # of that name being one that the graph lacks
+        ("is_subject", "?"),
+        ("has_parent", "?"),  # its names can also be said in no role
+    ],
+    align=True,
+)
+NAME_ROW = np.dtype(
+    [("node", "i4"), ("score", "f4"), ("role", "i2"), ("form", "u1"), ("words", "u1")]
+)
+# A marked cue is a verb. A marked type word asks for things of its type: a plural, "where".
+PHRASE_ROW = np.dtype([("kind", "i2"), ("marked", "i2"), ("target", "i4"), ("weight", "f4")])
+# A span that Python code found: a value, or evidence from a third party's source.
+EXTRA = np.dtype(
+    [
+        ("question", "i4"),
+        ("first", "i4"),
+        ("stop", "i4"),
+        ("kind", "i4"),
+        ("role", "i4"),
+        ("gain", "f4"),
+    ]
+)
+WORD = np.dtype(
+    [
+        ("start", "i8"),  # in letters
+        ("end", "i8"),
+        ("first", "i8"),  # in tokens
+        ("stop", "i8"),
+        ("frequency", "f8"),
+        ("before", "f8"),  # the plain score of all earlier words
+        ("phrase", "i8"),
+        ("edges", "i8"),  # the last edge that starts here
+        ("type", "i8"),  # the root type that it is a sure word for, or -1
+        ("is_filler", "?"),
+        ("is_function", "?"),
+        ("is_cue", "?"),
+        ("is_number", "?"),
+        ("ends_filler", "?"),  # it closes a set phrase, so it introduces no name
+    ],
+    align=True,
+)
+EDGE = np.dtype(
+    [
+        ("end", "i8"),
+        ("previous", "i8"),  # the edge before it that starts at the same word
+        ("bit", "u8"),  # its relation, numbered within the question
+        ("score", "f8"),
+        ("gain", "f8"),  # over reading its words as plain ones
+        ("kind", "i8"),
+        ("role", "i8"),
+        ("node", "i8"),
+        ("source", "i8"),  # the name's key or the lexicon's row
+        ("edits", "i8"),
+        ("marked", "i8"),
+        ("first", "i8"),
+        ("stop", "i8"),
+    ],
+    align=True,
+)
+
+
+class Tables(NamedTuple):
+    costs: Costs
+    roles: np.ndarray
+    graph_labels: int  # how many of the labels come from the schema
+    label_bias: np.ndarray
+    word_slots: np.ndarray
+    word_frequencies: np.ndarray
+    phrase_slots: np.ndarray
+    phrase_offsets: np.ndarray
+    phrase_rows: np.ndarray
+    name_slots: np.ndarray
+    name_offsets: np.ndarray
+    name_rows: np.ndarray
+    key_letters: np.ndarray
+    key_offsets: np.ndarray
+    sound_slots: np.ndarray
+    sound_offsets: np.ndarray
+    sound_keys: np.ndarray
+    node_offsets: np.ndarray
+    node_ends: np.ndarray
+
+
+class Lattice(NamedTuple):
+    """One question's words and candidate spans. The arrays are used again for the next."""
+
+    letters: np.ndarray
+    words: np.ndarray  # one more than there are, whose `before` is the plain score of them all
+    edges: np.ndarray
+    sizes: np.ndarray
+    bits: np.ndarray  # by role
+    cued: np.ndarray  # by role: where the relation's last cue ends, or -1
+    bias: np.ndarray  # by label
+    scratch: np.ndarray
+
+
+N_WORDS, N_EDGES, N_BITS = range(3)  # positions in `Lattice.sizes`
