@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from .facts import Column, Facts
-from .measures import NO_VALUE, comparable, measure
+from .measures import NO_VALUE, comparable, measure, spell_serial_dates
 from .model import Graph
 from .namesakes import tell_apart
 from .options import ReadOptions
@@ -19,11 +19,17 @@ def build_graph(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -
     for column in facts.columns:
         if column.object_type in schema.kinds:
             column.pairs = column.pairs.filter(~pl.col("object").str.contains(NO_VALUE))
+        if schema.kinds.get(column.object_type) == "date":
+            column.pairs = column.pairs.with_columns(spell_serial_dates(column.keys(OBJECT)))
     numbers = _numbers(facts, schema, options, lang)
     nodes, triples = _number_nodes(facts, schema)
     nodes = nodes.join(_by_root(facts.entities, nodes, schema), on="node", how="left")
     nodes = nodes.with_columns(pl.col("name").fill_null(pl.col("key")), pl.col("id").fill_null(""))
     nodes = tell_apart(nodes.sort("node"), triples, schema).sort("root", "name", "id")
+    # An id that two nodes share identifies neither, though it still finds both as an alias.
+    nodes = nodes.with_columns(
+        id=pl.when(pl.len().over("root", "id") == 1).then("id").otherwise(pl.lit(""))
+    )
     # Final numbers follow the names, so that the same facts in another format give the same arrays.
     position = nodes["node"].arg_sort().cast(pl.Int32)
     triples = triples.with_columns(

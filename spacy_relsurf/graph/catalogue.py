@@ -1,37 +1,27 @@
 """Catalogues: a row is an item, and a column is a relation."""
 
-import re
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
 from ..errors import RelsurfError
 from .facts import Column, Facts, sample, share_in
+from .layout import Layout, distinctness, find_layout, relation_name
 from .lists import split_cells
 from .measures import infer_kind
 from .options import ReadOptions
+from .people import PERSON, look_like_people
 from .schema import Relation
 from .tables import Table
-from .words import ALIAS_WORDS, ID_WORDS, NAME_WORDS, singular, snake_case, stem_words
+from .words import ALIAS_WORDS, NAME_WORDS, singular, snake_case
+
+logger = logging.getLogger(__name__)
 
 # "NA" and "None" are names of real things, so they count as blank only among values.
 _BLANK = r"^((?i:n/a|null|nan)|\\N|#[A-Z/0]+[!?]?|[-–—?]+)$"
-_NAME_PARTS = (
-    ("first_name", "last_name"),
-    ("given_name", "family_name"),
-    ("first_name", "surname"),
-)
-_VAGUE_NAMES = (*NAME_WORDS, "model", "description", "item")
 _KEY = " key"  # no header has a space
-
-
-@dataclass(frozen=True)
-class _Layout:
-    table: Table
-    item_type: str
-    name: str
-    id: str | None
 
 
 def read_catalogues(
@@ -44,7 +34,7 @@ def read_catalogues(
             f"{tables[0].source} has no column {options.name_column!r}. Pass --name-column with "
             f"one of: {', '.join(tables[0].cells.columns)}."
         )
-    layouts = _stack([_layout(table, wanted, known, lang) for table in tables])
+    layouts = _stack([find_layout(table, wanted, known, lang) for table in tables])
     facts = Facts()
     rows = []
     for layout in sorted(layouts, key=lambda layout: _adds_to(layout, layouts) is not None):
@@ -56,6 +46,11 @@ def read_catalogues(
             cells = _keyed(layout)
             facts.extend(_items(layout, cells, lang))
         rows.append((layout, cells))
+    kinds = facts.entities.partition_by("type", as_dict=True).items()
+    people = [name for (name,), items in kinds if look_like_people(sample(items["name"]))]
+    # Under one parent, the namesakes of two tables would become one node.
+    if len(people) == 1 and people != [PERSON]:
+        facts.parents[people[0]] = PERSON
     for layout, cells in rows:
         for name in cells.columns:
             if name not in (_KEY, layout.name, layout.id, *ALIAS_WORDS):
@@ -63,86 +58,9 @@ def read_catalogues(
     return facts
 
 
-def _layout(table: Table, wanted: str, known: Sequence[Relation], lang: str) -> _Layout:
-    cells = table.cells
-    if cells.width < 2:
-        raise RelsurfError(
-            f"{table.source} has one column. A catalogue needs a column of names and one of facts, "
-            "separated by commas, semicolons, tabs or bars."
-        )
-    for first, last in _NAME_PARTS:
-        if {first, last} <= set(cells.columns) and "name" not in cells.columns and not wanted:
-            full = pl.concat_str(first, last, separator=" ", ignore_nulls=True).replace("", None)
-            cells = cells.select(full.alias("name"), pl.exclude(first, last))
-    stem = singular(stem_words(table.stem), lang)
-    plain = [column.name for column in cells if column.dtype == pl.String]
-    id_column = _id_column(cells, plain, stem)
-    name = wanted if wanted in plain else _name_column(cells, plain, stem, id_column, lang)
-    if name is None:
-        raise RelsurfError(
-            f"{table.source}: no column looks like the items' names. Pass --name-column with one "
-            f"of: {', '.join(plain)}."
-        )
-    called = "_".join(word for word in name.split("_") if word not in (*_VAGUE_NAMES, *ID_WORDS))
-    is_telling = called not in ("", "full", "display", "original", "common", "short")
-    if is_telling and (not stem or _distinctness(cells[name]) >= 0.8):
-        stem = singular(called, lang)
-    item_type = _known_type(cells.columns, stem or "item", known)
-    return _Layout(replace(table, cells=cells), item_type, name, id_column)
-
-
-def _id_column(cells: pl.DataFrame, headers: list[str], stem: str) -> str | None:
-    own = [*ID_WORDS, *(f"{stem}_{word}" for word in (*ID_WORDS, "no", "number", "code"))]
-    leading = [h for h in headers[:1] if h.rpartition("_")[2] in ID_WORDS]
-    found = (h for h in (*own, *leading) if h in headers)
-    return next((h for h in found if cells[h].drop_nulls().n_unique() > 0.5 * len(cells)), None)
-
-
-def _name_column(
-    cells: pl.DataFrame, headers: list[str], stem: str, id_column: str | None, lang: str
-) -> str | None:
-    usual = [NAME_WORDS[0], "full_name", *(f"{stem}_{w}" for w in NAME_WORDS), stem, *NAME_WORDS]
-    if found := next((header for header in usual if header in headers), None):
-        return found
-    worded = [h for h in headers if h != id_column and _could_name(cells[h], lang)]
-    distinct = {header: _distinctness(cells[header]) for header in worded}
-    best = max(distinct.values(), default=0)
-    if id_column and best < 0.5:
-        return id_column
-    worded.sort(key=lambda header: header.rpartition("_")[2] not in _VAGUE_NAMES)
-    return next((header for header in worded if distinct[header] >= 0.5 * best), id_column)
-
-
-def _could_name(column: pl.Series, lang: str) -> bool:
-    texts = sample(column)
-    is_long = sum(len(text.split()) for text in texts) > 12 * len(texts)
-    is_address = all(re.search(r"://|@", text) for text in texts)
-    return not (is_long or is_address or infer_kind(column.name, column, lang))
-
-
-def _distinctness(column: pl.Series) -> float:
-    return column.drop_nulls().n_unique() / len(column)
-
-
-def _known_type(headers: list[str], guess: str, known: Sequence[Relation]) -> str:
-    """The schema's name for a table's items, which holds even if the file has been renamed."""
-    names = {_relation_name(header) for header in headers} | set(headers)
-    cover: dict[str, int] = {}
-    for relation in known:
-        cover[relation.subject_type] = cover.get(relation.subject_type, 0) + (
-            relation.name in names
-        )
-    best = max(cover, key=lambda name: (cover[name], name == guess), default=guess)
-    return best if 2 * cover.get(best, 0) >= len(headers) - 1 and not cover.get(guess) else guess
-
-
-def _relation_name(header: str) -> str:
-    return re.sub(r"_ids?$", "", header)
-
-
-def _stack(layouts: list[_Layout]) -> list[_Layout]:
+def _stack(layouts: list[Layout]) -> list[Layout]:
     """Files with the same items and columns are parts of one table."""
-    groups: dict[object, list[_Layout]] = {}
+    groups: dict[object, list[Layout]] = {}
     for layout in layouts:
         columns = frozenset(layout.table.cells.schema.items())
         groups.setdefault((layout.item_type, layout.name, columns), []).append(layout)
@@ -153,7 +71,7 @@ def _stack(layouts: list[_Layout]) -> list[_Layout]:
     return sorted(stacked, key=lambda layout: (layout.item_type, -layout.table.cells.width))
 
 
-def _adds_to(layout: _Layout, layouts: list[_Layout]) -> str | None:
+def _adds_to(layout: Layout, layouts: list[Layout]) -> str | None:
     """The type of another table's items, if this table's rows only say more about those."""
     first = layout.table.cells.to_series()
     if first.dtype != pl.String or layout.id not in (None, first.name):
@@ -173,7 +91,7 @@ def _adds_to(layout: _Layout, layouts: list[_Layout]) -> str | None:
     return None
 
 
-def _keyed(layout: _Layout) -> pl.DataFrame:
+def _keyed(layout: Layout) -> pl.DataFrame:
     """The rows with their keys: an item's name, with more after it if it has a namesake."""
     cells = layout.table.cells
     name = pl.col(layout.name)
@@ -181,14 +99,13 @@ def _keyed(layout: _Layout) -> pl.DataFrame:
         name = name.fill_null(pl.col(layout.id))
     cells = cells.with_columns(name.str.replace_all(r"\s*\n\s*", " "))
     if unnamed := cells[layout.name].null_count():
-        from .files import logger
-
         logger.warning(
             "%s: leaving out %d rows with no %s.", layout.table.source, unnamed, layout.name
         )
     cells = cells.drop_nulls(layout.name).sort(sorted(cells.columns))
-    # Two columns are a list of pairs, in which a name may come up again.
-    row = pl.int_range(pl.len()).cast(pl.String) if cells.width > 2 else pl.lit("")
+    # Two columns in which most names come up again are a list of pairs.
+    are_pairs = cells.width == 2 and distinctness(cells[layout.name]) < 0.5
+    row = pl.lit("") if are_pairs else pl.int_range(pl.len()).cast(pl.String)
     identity = pl.coalesce(pl.col(layout.id), row) if layout.id else row
     cells = cells.with_columns(identity.alias(_KEY))
     name, identity = pl.col(layout.name), pl.col(_KEY)
@@ -196,11 +113,14 @@ def _keyed(layout: _Layout) -> pl.DataFrame:
     return cells.with_columns(key.alias(_KEY))
 
 
-def _items(layout: _Layout, cells: pl.DataFrame, lang: str) -> Facts:
+def _items(layout: Layout, cells: pl.DataFrame, lang: str) -> Facts:
     item = {"type": pl.lit(layout.item_type), "key": pl.col(_KEY)}
     ids = pl.col(layout.id).fill_null("") if layout.id else pl.lit("")
     entities = cells.select(**item, name=pl.col(layout.name), id=ids).unique(maintain_order=True)
-    aliases = [entities.filter(pl.col("id") != "").select("type", "key", alias="id")]
+    # On its own, a small number in a question is an amount.
+    code = pl.col("id")
+    spoken = pl.when(code.str.contains(r"^\d{1,3}$")).then("id " + code).otherwise(code)
+    aliases = [entities.filter(code != "").select("type", "key", alias=spoken)]
     for header in set(ALIAS_WORDS) & set(cells.columns):
         lists = split_cells(cells[header], lang)
         aliases.append(cells.select(**item, alias=lists).explode("alias").drop_nulls())
@@ -217,7 +137,7 @@ def _keys(references: pl.Series, facts: Facts, item_type: str) -> pl.Series:
 
 
 def _column(
-    layout: _Layout, cells: pl.DataFrame, name: str, facts: Facts, options: ReadOptions, lang: str
+    layout: Layout, cells: pl.DataFrame, name: str, facts: Facts, options: ReadOptions, lang: str
 ) -> list[Column]:
     is_list = None
     if options.list_columns is not None:
@@ -230,16 +150,29 @@ def _column(
         return []
     table = layout.table
     column = Column(name, pairs, table.source, layout.item_type, decimal_mark=table.decimal_mark)
-    if target := _target(name, pairs["object"], layout.item_type, facts, lang):
+    # A cell that repeats its own row's name doesn't show that the column refers to other rows.
+    others = pairs.filter(pl.col("object") != pl.col("subject"))["object"]
+    if target := _target(name, others, layout.item_type, facts, lang):
         column.pairs = pairs.with_columns(_keys(pairs["object"], facts, target))
         column.object_type = target
-        column.name = name if _relation_name(name) in cells.columns else _relation_name(name)
+        column.name = name if relation_name(name) in cells.columns else relation_name(name)
+    elif not infer_kind(name, pairs["object"], lang):
+        column.pairs = pairs.with_columns(_usual_spellings(pairs["object"]))
     return [column]
+
+
+def _usual_spellings(names: pl.Series) -> pl.Series:
+    """Names typed in several cases or with curly apostrophes, all in their commonest form."""
+    name = pl.col(names.name)
+    folded = name.str.to_lowercase().str.replace_all("’", "'", literal=True)
+    kind = pl.when(name.str.len_chars() > 1).then(folded).otherwise(name)
+    counts = names.value_counts(name=" count").sort(" count", names.name, descending=[True, False])
+    return names.replace(counts[names.name], counts.select(name.first().over(kind)).to_series())
 
 
 def _target(name: str, objects: pl.Series, own_type: str, facts: Facts, lang: str) -> str | None:
     """The type of the items that a column refers to, if it does."""
-    called = singular(_relation_name(name), lang)
+    called = singular(relation_name(name), lang)
     is_measure = infer_kind(name, objects, lang) is not None
     shares = {}
     for (item_type,), items in facts.entities.group_by("type"):
@@ -248,8 +181,8 @@ def _target(name: str, objects: pl.Series, own_type: str, facts: Facts, lang: st
         if is_named or not is_measure or name == "reports_to":
             by_name = share_in(objects, items["name"])
             is_digits = objects.str.contains(r"^\d+$").all()
-            may_be_id = not is_digits or is_named or name != _relation_name(name) or is_measure
+            may_be_id = not is_digits or is_named or name != relation_name(name) or is_measure
             share = max(by_name, share_in(objects, items["id"]) if may_be_id else 0)
-            if share > (0 if is_named else 0.5):
+            if share >= 0.5 or (share and is_named):
                 shares[item_type] = (is_named, share, item_type == own_type, item_type)
     return max(shares, key=shares.__getitem__, default=None)

@@ -1,5 +1,6 @@
 """Opening users' files, whatever their compression and encoding."""
 
+import gzip
 import io
 import json
 import logging
@@ -15,7 +16,7 @@ from xopen import xopen
 
 from ..errors import RelsurfError
 
-logger = logging.getLogger("spacy_relsurf")
+logger = logging.getLogger(__name__)
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _ENCODING_SAMPLE = 1 << 24
@@ -39,7 +40,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     with stream:
         try:
             yield stream
-        except (EOFError, zlib.error, lzma.LZMAError) as error:
+        except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
             raise RelsurfError(
                 f"{path} is damaged or cut short ({error}). Copy it again."
             ) from None
@@ -97,6 +98,7 @@ def read_json_records(path: Path, encoding: str | None = None) -> list[dict[str,
         lists = [v for v in document.values() if v and type(v) is list and type(v[0]) is dict]
         document = lists[0] if len(lists) == 1 and file_format(path) == "json" else [document]
     records = document if isinstance(document, list) else [document]
+    records = [{"text": record} if isinstance(record, str) else record for record in records]
     return [_as_object(record, f"{path}, item {i}") for i, record in enumerate(records, 1)]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from ..errors import RelsurfError
 from .facts import Column, Facts, sample, share_in
 from .measures import infer_kind
 from .people import PERSON, look_like_people
@@ -26,7 +27,8 @@ class _Group:
     is_given: bool = False
 
     def relations(self, side: int) -> list[str]:
-        return sorted({column.name for column, end in self.ends if end == side})
+        """Their names, the largest first."""
+        return list(dict.fromkeys(column.name for column, end in self.ends if end == side))
 
 
 def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
@@ -40,6 +42,7 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
     parents = {child: parent for child, parent in facts.parents.items() if child not in fixed}
     schema = Schema((), parents | given.parents, dict(given.kinds))
     schema.kinds.update(_given_kinds(facts, open_kinds, lang))
+    _check_kinds(schema, given)
     taken = fixed | {t for c in facts.columns for t in (c.subject_type, c.object_type)}
     values = {
         id(column): kind
@@ -62,7 +65,9 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
 
 def _given_relation(column: Column, given: Schema) -> Relation | None:
     found = [r for r in given.relations if column.iri and r.iri == column.iri]
-    found = found or [r for r in given.relations if r.name == column.name and not r.iri]
+    found = found or [
+        r for r in given.relations if r.name == column.name and not (r.iri and column.iri)
+    ]
     exact = [r for r in found if r.subject_type == column.subject_type]
     is_other_table = not column.iri and column.subject_type
     return next(iter(exact if is_other_table else exact or found), None)
@@ -76,6 +81,17 @@ def _given_kinds(facts: Facts, types: set[str], lang: str) -> dict[str, ValueKin
         if found and (kind := found.most_common(1)[0][0]):
             kinds[name] = kind
     return kinds
+
+
+def _check_kinds(schema: Schema, given: Schema) -> None:
+    first: dict[str, str] = {}
+    for name in given.end_types:
+        other = first.setdefault(schema.root(name), name)
+        if schema.kinds.get(name) != schema.kinds.get(other):
+            raise RelsurfError(
+                f"In the schema, {other} and {name} share the root type {schema.root(name)}, but "
+                "only one holds values of its kind. Remove a parent, or give both one value_kind."
+            )
 
 
 def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) -> list[_Group]:
@@ -120,7 +136,16 @@ def _overlap(new: _Group, group: _Group) -> float:
     is_catalogue = all(column.subject_type and not column.iri for column, _ in new.ends)
     if is_catalogue and group.root and not group.is_given and not group.ends:
         return 0
-    return share_in(small, large)
+    # A few much-used labels turn up in any long list of names by chance.
+    uses = sum(len(column.pairs) for column, _ in new.ends) / len(new.keys)
+    if len(new.keys) < 10 and uses > 20 and len(group.keys) > 100 * len(new.keys):
+        return 0
+    # Objects that include a known type's members need not all be of that type.
+    return (
+        share_in(new.keys, group.keys)
+        if group.root and new.relations(OBJECT)
+        else share_in(small, large)
+    )
 
 
 def _merge(group: _Group, other: _Group) -> None:

@@ -5,9 +5,9 @@ import ast
 import polars as pl
 
 from .facts import sample, share_in
+from .grids import tidy
 from .measures import infer_kind
 from .people import look_like_people
-from .tables import tidy
 from .words import singular
 
 _SURE_SEPARATORS = ("|", "\n", ";")
@@ -23,7 +23,7 @@ def split_cells(cells: pl.Series, lang: str, is_list: bool | None = None) -> pl.
         return pl.Series(cells.name, map(_printed_list, cells), pl.List(pl.String))
     for separator in () if is_list is False else (*_SURE_SEPARATORS, ",", " / "):
         if written.str.contains(separator, literal=True).any():
-            lists = cells.str.split(separator).list.eval(tidy(pl.element()).drop_nulls())
+            lists = tidy(cells.str.split(separator))
             if is_list or _shows_lists(written, lists.drop_nulls().unique(), separator, lang):
                 return lists
     return cells.reshape((-1, 1)).arr.to_list()
@@ -53,15 +53,10 @@ def _shows_lists(cells: pl.Series, lists: pl.Series, separator: str, lang: str) 
     first, later = several.list.first(), several.list.slice(1).explode()
     leads = share_in(first, pl.concat([alone, later]))
     follows = share_in(later, pl.concat([alone, first]))
-    is_inverted = share_in(first, later) == 0 and share_in(later, alone) == 0
-    return (
-        leads >= 0.5
-        if is_inverted and 2 * len(several) < len(lists)
-        else min(leads, follows) >= 0.25
-    )
+    return min(leads, follows) >= 0.25 or (leads >= 0.5 and 2 * len(several) < len(lists))
 
 
 def _is_prose(cells: pl.Series, parts: pl.Series) -> bool:
     spaces = parts.str.count_matches(" ").sum()
-    sentences = cells.str.contains(r"\p{Ll}{4}[.!?]$").sum()
+    sentences = cells.str.contains(r" \p{Ll}{2,}[.!?]$").sum()
     return spaces / len(parts) + 1 > _LONGEST_MEMBER or 2 * sentences > len(cells)

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
-from itertools import product
+from itertools import chain, product
 
 import polars as pl
 
@@ -15,13 +15,14 @@ from .dates import parse_date
 from .facts import Column, sample
 from .options import ReadOptions
 from .schema import ValueKind
-from .values import MINUTES, YEARS, Value, currency, read_value
+from .values import MINUTES, UNIT_FAMILIES, YEARS, Value, currency, read_value
 from .words import CODE_WORDS, MEASURE_WORDS, TIME_WORDS
 
-logger = logging.getLogger("spacy_relsurf")
+logger = logging.getLogger(__name__)
 
 NO_VALUE = r"(?i)^(n/?a|n\.a\.|nan|none|nil|null|unknown|tb[acd]|[-–—?.]+|-?inf(inity)?)$"
 _MARKS, _ORDERS = (".", ","), ("dmy", "mdy")
+_MAIN_CURRENCIES = ("usd", "eur", "gbp")
 _RECENT_YEARS = range(1800, 2041)
 _SERIAL_DAYS = range(10_000, 80_000)  # how spreadsheets count the days from 1927 to 2119
 
@@ -37,7 +38,7 @@ def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
         return None
     kinds = Counter(value.kind for value in values)
     numbers = [value for value in values if value.kind == "number"]
-    if all(_bare_date(value) for value in numbers) and numbers and _is_dated(words, numbers):
+    if all(_bare_date(value) for value in numbers) and numbers and _is_dated(name, numbers):
         return "date"
     for kind in ("date", "money", "duration"):
         if kinds[kind] and kinds[kind] >= 0.2 * len(values):
@@ -45,28 +46,34 @@ def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
     units = Counter(value.unit for value in numbers)
     if len(units) > 3 and 2 * max(units.values()) < len(numbers):  # 12A, 14B, 7 Oaks
         return None
-    if any(word in ("usd", "eur", "gbp") or _is_last_currency(word, name) for word in words):
+    if _header_currency(name):
         return "money"
-    return "duration" if _header_minutes(name) else "number"
+    # A count of days or hours is asked about by its own number, which minutes would change.
+    return "duration" if _header_minutes(name) == 1 else "number"
 
 
-def _is_last_currency(word: str, name: str) -> bool:
-    # Many currency codes are also words: ALL, TOP, CUP.
-    from wordfreq import zipf_frequency
+def _header_currency(name: str) -> str:
+    words = name.split("_")
+    codes = [word for word in words if word in _MAIN_CURRENCIES]
+    if not codes and len(words) > 1 and currency(words[-1].upper()):
+        from wordfreq import zipf_frequency
 
-    is_code = name.endswith(f"_{word}") and currency(word.upper()) is not None
-    return is_code and zipf_frequency(word, "en") < 3.8
+        # Many currency codes are also words: ALL, TOP, CUP.
+        codes = words[-1:] if zipf_frequency(words[-1], "en") < 3.8 else []
+    return codes[0].upper() if codes else ""
 
 
-def _is_dated(words: set[str], numbers: list[Value]) -> bool:
-    if words & MEASURE_WORDS or "per" in words:
+def _is_dated(name: str, numbers: list[Value]) -> bool:
+    """Whether numbers that could be dates are, going by their header and their range."""
+    words = name.split("_")
+    if {"per", *MEASURE_WORDS}.intersection(words):
         return False
-    has_unit = any(
-        word in MINUTES or word in ("usd", "eur", "gbp", "kg", "km", "m") for word in words
-    )
+    if not all(int(value.number) in YEARS for value in numbers):
+        return "date" in words
+    units = {*MINUTES, *_MAIN_CURRENCIES, *chain.from_iterable(UNIT_FAMILIES)} - {"in"}
+    is_amount = units.intersection(words) or re.search(r"[^s]s$", name)  # a plural is a count
     is_recent = all(int(value.number) in _RECENT_YEARS for value in numbers)
-    are_years = all(int(value.number) in YEARS for value in numbers)
-    return bool(words & (TIME_WORDS if are_years else {"date"})) or (is_recent and not has_unit)
+    return bool(TIME_WORDS.intersection(words)) or (is_recent and not is_amount)
 
 
 def _bare_date(value: Value) -> int | None:
@@ -81,8 +88,16 @@ def _bare_date(value: Value) -> int | None:
     return parse_date(f"{number // 10000}-{number // 100 % 100}-{number % 100}")
 
 
+def spell_serial_dates(texts: pl.Series) -> pl.Series:
+    """Dates that a spreadsheet saved as day counts, which no reader could tell as written."""
+    counts = texts.filter(texts.str.contains(r"^\d{5}$")).unique()
+    days = {text: _bare_date(Value("number", float(text))) for text in counts}
+    spelt = {t: f"{d // 10000}-{d // 100 % 100:02}-{d % 100:02}" for t, d in days.items() if d}
+    return texts.replace(spelt) if spelt else texts
+
+
 def _header_minutes(name: str) -> float | None:
-    return MINUTES.get(name.rpartition("_")[2]) if not name.endswith("_s") else None
+    return MINUTES.get(name.rpartition("_")[2])
 
 
 def _any_reading(text: str, lang: str) -> Value | None:
@@ -133,15 +148,15 @@ def _settle(
     chosen: str | None,
     usual: str | None,
 ) -> str | None:
-    """The column's own evidence decides, then the user, then the other columns, then the format."""
+    """The column's own evidence decides, then the user, then other columns and the format."""
     proofs, open_text = evidence[position]
     if len(proofs) == 1:
         return next(iter(proofs))
     elsewhere = {setting for found, _ in evidence for setting in found}
     if chosen or not (proofs or open_text):
         return chosen
-    if not proofs and (len(elsewhere) == 1 or usual):
-        return elsewhere.pop() if len(elsewhere) == 1 else usual
+    if not proofs and len(candidates := elsewhere | {usual} - {None}) == 1:
+        return candidates.pop()
     settings = _MARKS if option == "decimal_mark" else _ORDERS
     remedy = " or ".join(f"--{option.replace('_', '-')} {setting}" for setting in settings)
     problem = (
@@ -162,17 +177,21 @@ def _as_kind(value: Value | None, kind: ValueKind, name: str) -> Value | None:
     if value.unit and (kind, value.unit) != ("duration", "m"):
         return None
     scale = _header_minutes(name) if kind == "duration" and not value.unit else None
-    return Value(kind, value.number * (scale or 1))
+    return Value(
+        kind, value.number * (scale or 1), _header_currency(name) if kind == "money" else ""
+    )
 
 
 def comparable(type_name: str, readings: dict[str, Value], texts: pl.Series) -> dict[str, float]:
-    """The numbers of one type's texts: NaN unless in its commonest currency or unit, or in none."""
+    """The numbers of one type's texts: in its commonest currency or unit, or else NaN."""
     counts = dict(texts.value_counts().rows())
     units: Counter[str] = Counter()
     for text, value in sorted(readings.items()):
         units[value.unit] += counts[text]
     usual = next((unit for unit, _ in units.most_common() if unit), "")
-    numbers = {t: v.number for t, v in readings.items() if v.unit in ("", usual)}
+    family = next((sizes for sizes in UNIT_FAMILIES if usual in sizes), {usual: 1})
+    scales = {unit: size / family[usual] for unit, size in family.items()} | {"": 1}
+    numbers = {t: v.number * scales[v.unit] for t, v in readings.items() if v.unit in scales}
     if others := sorted(counts.keys() - numbers.keys()):
         logger.warning(
             "%s: %d of %d values, such as %r, can't be compared with the rest. They are shown as "

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 from urllib.parse import unquote
 
 import polars as pl
@@ -13,10 +14,10 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 from ..errors import RelsurfError
 from .facts import Column, Facts
 from .files import file_format, open_text
+from .grids import tidy
 from .options import ReadOptions
-from .tables import tidy
 from .triples import check_relation_count
-from .words import singular, snake_case, unused
+from .words import snake_case, unused
 
 RDF_FORMATS = {
     "ttl": RdfFormat.TURTLE,
@@ -68,10 +69,10 @@ def read_rdf(paths: Sequence[Path], options: ReadOptions, lang: str) -> Facts:
         ~pl.col("subject").is_in(pl.concat([terms, rows["predicate"].unique()]).implode()),
     )
     check_relation_count(data["predicate"].n_unique(), source)
-    words = _Words(labels.unique("key", keep="first"), lang)
-    columns, parents = _columns(data, rows, words, source)
+    names = labels.unique("key", keep="first")
+    columns, parents = _columns(data, rows, names, source)
     aliases = pl.concat([labels, other_names.select(key="subject", name="object")])
-    entities = _entities(data, words.labels)
+    entities = _entities(data, names)
     aliases = aliases.join(entities, on=["key", "name"], how="anti")
     untyped = pl.lit(None, pl.String).alias("type")
     return Facts(
@@ -86,22 +87,29 @@ def _parse(path: Path, options: ReadOptions) -> Iterator[pl.DataFrame]:
     """Rows whose `lang` is null for a resource, and empty for a literal with no language."""
     form = RDF_FORMATS.get(file_format(path), RdfFormat.JSON_LD)
     with open_text(path, options.encoding) as stream:
-        text = stream
-        if form == RdfFormat.RDF_XML:  # already decoded, whatever the declaration says
-            text = re.sub(r"^\s*<\?xml.*?\?>", "", stream.read(), count=1)  # type: ignore[assignment]
+        text = _prepared(stream, form)
         quads = parse(text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=True)
         try:
             while batch := [_row(quad) for quad in islice(quads, 50_000)]:
                 frame = pl.DataFrame(
                     dict(zip(_COLUMNS, zip(*batch, strict=True), strict=True)), _COLUMNS
                 )
-                yield frame.with_columns(tidy(pl.col("object"))).drop_nulls("object")
+                yield frame.with_columns(tidy(frame["object"])).drop_nulls("object")
         except SyntaxError as error:
             remote = "remote context" in error.msg.lower() or "LoadDocumentCallback" in error.msg
             remedy = (
                 "Put the @context in the file: none is fetched." if remote else "Mend the file."
             )
             raise RelsurfError(f"{path} is not valid {form.name}: {error.msg}. {remedy}") from None
+
+
+def _prepared(stream: TextIO, form: RdfFormat) -> TextIO | str:
+    if form == RdfFormat.RDF_XML:  # it is already decoded, whatever its declaration says
+        return re.sub(r"^\s*<\?xml.*?\?>", "", stream.read(), count=1)
+    if form == RdfFormat.JSON_LD:  # the commonest remote context is little more than a vocabulary
+        context = r'("@context"\s*:\s*)"https?://schema\.org/?"'
+        return re.sub(context, r'\1{"@vocab": "http://schema.org/"}', stream.read())
+    return stream
 
 
 def _row(quad: Quad) -> tuple[str, str, str | None, str | None]:
@@ -133,7 +141,7 @@ def _in_language(rows: pl.DataFrame, lang: str) -> pl.DataFrame:
     tag = pl.col("lang").str.to_lowercase().str.extract(r"^([a-z]*)")
     rank = pl.when(tag.is_null() | tag.is_in([lang, "", "mul"])).then(0).when(tag == "en").then(1)
     rows = rows.with_columns(rank=rank.otherwise(2))
-    if rows["rank"].any() if rows["rank"].dtype == pl.Boolean else rows["rank"].sum():
+    if rows["rank"].sum():
         rows = rows.filter(pl.col("rank") == pl.col("rank").min().over("subject", "predicate"))
         is_alias = pl.col("predicate").str.contains(_ALIASES)
         rows = rows.filter(~is_alias | (pl.col("rank") == 0))
@@ -146,7 +154,7 @@ def _unroll_lists(rows: pl.DataFrame) -> pl.DataFrame:
     firsts = {row[0]: row[2:] for row in rows.filter(predicate=_RDF + "first").rows()}
     is_list = pl.col("object").is_in([*firsts, _RDF + "nil"])
     members = []
-    for subject, predicate, cell, _ in rows.filter(is_list, predicate=pl.col("predicate")).rows():
+    for subject, predicate, cell, _ in rows.filter(is_list).rows():
         seen = set()
         while cell in firsts and cell not in seen and predicate != _RDF + "rest":
             seen.add(cell)
@@ -179,23 +187,14 @@ def _entities(data: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-class _Words:
-    """The snake_case names of classes and properties."""
-
-    def __init__(self, labels: pl.DataFrame, lang: str) -> None:
-        self.labels, self.lang = labels, lang
-
-    def of(self, iris: Sequence[str]) -> dict[str, str]:
-        labels = dict(self.labels.filter(pl.col("key").is_in(list(iris))).rows())
-        return {iri: snake_case(labels.get(iri) or _local_name(iri)) or "item" for iri in iris}
-
-    def of_classes(self, iris: Sequence[str]) -> dict[str, str]:
-        names = self.of(iris)
-        return {i: singular(name, "en") if self.lang == "en" else name for i, name in names.items()}
+def _words(iris: Sequence[str], labels: pl.DataFrame) -> dict[str, str]:
+    """The snake_case names of classes or properties."""
+    found = dict(labels.filter(pl.col("key").is_in(list(iris))).rows())
+    return {iri: snake_case(found.get(iri) or _local_name(iri)) or "item" for iri in iris}
 
 
 def _columns(
-    data: pl.DataFrame, rows: pl.DataFrame, words: _Words, source: str
+    data: pl.DataFrame, rows: pl.DataFrame, labels: pl.DataFrame, source: str
 ) -> tuple[list[Column], dict[str, str]]:
     """A column for each predicate and class of subject, and the classes' parents."""
 
@@ -206,7 +205,7 @@ def _columns(
     typed, domains, ranges = (links(p) for p in (_RDF + "type", _RDFS + "domain", _RDFS + "range"))
     supers = links(_RDFS + "subClassOf")
     iris = pl.concat([typed["object"], domains["object"], ranges["object"], *supers]).unique()
-    classes = words.of_classes(iris.to_list())
+    classes = _words(iris.to_list(), labels)
     parents = _tree([(classes[child], classes[parent]) for child, parent in sorted(supers.rows())])
     domain, range_ = ({p: classes[c] for p, c in sorted(f.rows())} for f in (domains, ranges))
     # An entity of several classes goes by the commonest, so that it is always one node.
@@ -219,7 +218,7 @@ def _columns(
             class_of.rename({"key": side, "kind": f"{side}_class"}), on=side, how="left"
         )
     groups = data.partition_by("predicate", as_dict=True)
-    names = words.of([iri for (iri,) in groups])
+    names = _words([iri for (iri,) in groups], labels)
     columns: list[Column] = []
     taken: set[str] = set()
     for (iri,), facts in sorted(groups.items()):
@@ -228,7 +227,9 @@ def _columns(
         kind = pl.lit(usual) if iri in domain else pl.col("subject_class").fill_null(usual)
         parts = facts.with_columns(subject_class=kind).partition_by("subject_class", as_dict=True)
         for (subject_type,), part in parts.items():
-            target = range_.get(iri) or _commonest(part["object_class"])
+            targets = part.unique("object")["object_class"]
+            is_typed = 2 * targets.null_count() <= len(targets)
+            target = range_.get(iri) or (_commonest(targets) if is_typed else "")
             pairs = part.select("subject", "object")
             columns.append(Column(name, pairs, source, subject_type, target, iri))
     return columns, parents

@@ -41,7 +41,7 @@ def _read_facts(paths: list[Path], schema: Schema, options: ReadOptions, lang: s
     facts = Facts()
     rdf = [path for path in paths if is_rdf(path, options)]
     catalogues = []
-    for table in (t for path in paths if path not in rdf for t in read_tables(path, options)):
+    for table in (t for path in paths if path not in rdf for t in read_tables(path, options, lang)):
         if headers := triple_columns(table):
             facts.extend(read_triples(table, headers))
         else:

@@ -1,15 +1,20 @@
 """Reading documents and question logs."""
 
+import logging
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..errors import RelsurfError
 from .files import file_format, open_text, plain_name
 from .options import ReadOptions
 from .words import snake_case
+
+logger = logging.getLogger(__name__)
+
+Text = TypeVar("Text")
 
 _PLAIN_FORMATS = ("txt", "text", "md", "rst", "log")
 _SNIPPET_COLUMNS = ("text", "body", "content", "snippet", "abstract", "summary", "description")
@@ -33,7 +38,7 @@ def read_snippets(
             title = plain_name(file).stem.replace("_", " ") if path.is_dir() else ""
             with open_text(file, encoding) as stream:
                 snippets += [Snippet(_clean(text), title) for text in _paragraphs(stream.read())]
-    return [snippet for snippet in snippets if snippet.text]
+    return _noting_if_empty([snippet for snippet in snippets if snippet.text], path)
 
 
 def read_questions(
@@ -49,7 +54,13 @@ def read_questions(
         else:
             with open_text(file, encoding) as lines:
                 questions += map(_clean, lines)
-    return [question for question in questions if question]
+    return _noting_if_empty([question for question in questions if question], path)
+
+
+def _noting_if_empty(texts: list[Text], path: Path) -> list[Text]:
+    if not texts:
+        logger.warning("%s holds no text.", path)
+    return texts
 
 
 def _is_table(path: Path) -> bool:
@@ -87,6 +98,10 @@ def _paragraphs(text: str) -> list[str]:
     return paragraphs
 
 
+def _is_worded(cells: Iterable[object]) -> bool:
+    return any(re.search(r"[^\W\d]{2} [^\W\d]", str(cell)) for cell in cells)
+
+
 def _from_table(
     path: Path, column: str | None, usual: Sequence[str], encoding: str | None
 ) -> Iterator[Snippet]:
@@ -94,8 +109,10 @@ def _from_table(
 
     for table in read_tables(path, ReadOptions(encoding=encoding)):
         headers = table.cells.columns
-        wanted = [snake_case(column)] if column else [*usual, *headers[: len(headers) == 1]]
+        wanted = [snake_case(column)] if column else usual
         text = next((header for header in wanted if header in headers), None)
+        if text is None and not column and len(headers) == 1 and _is_worded(table.cells[:, 0]):
+            text = headers[0]
         if text is None:
             raise RelsurfError(
                 f"{table.source} has no column {wanted[0]!r}. Rename the column of text, or choose "

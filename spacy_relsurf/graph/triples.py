@@ -9,7 +9,7 @@ from .facts import Column, Facts
 from .tables import MAX_COLUMNS, Table
 from .words import snake_case
 
-logger = logging.getLogger("spacy_relsurf")
+logger = logging.getLogger(__name__)
 
 _HEADERS = (
     ("subject", "head", "source", "entity", "from", "subj", "s"),
@@ -21,6 +21,8 @@ _HEADERS = (
 def triple_columns(table: Table) -> list[str] | None:
     """The headers of the subject, the relation and the object, if the table holds triples."""
     found = [next((h for h in usual if h in table.cells.columns), None) for usual in _HEADERS]
+    if table.cells.width == 2 and found[0] == "subject" and found[1]:
+        raise RelsurfError(f"{table.source} has no objects. Add a third column, named object.")
     return None if None in found else list(filter(None, found))
 
 

@@ -13,7 +13,7 @@ YEARS = range(1000, 2101)
 MINUTES = {
     word: minutes
     for words, minutes in {
-        "s sec secs second seconds": 1 / 60,
+        "sec secs second seconds": 1 / 60,
         "min mins minute minutes minuten minutos": 1,
         "h hr hrs hour hours std stunden horas heures": 60,
         "day days": 1440,
@@ -35,6 +35,13 @@ _SCALES = {
 }
 _MONEY_SCALES = {"m": 1e6, "B": 1e9, "b": 1e9}  # without a currency, these are units
 _CURRENCY_WORDS = {"dollar": "USD", "euro": "EUR", "US$": "USD", "kr": "kr", "Rs": "INR"}
+# Units that one column may mix, as multiples of the first.
+UNIT_FAMILIES = (
+    {"g": 1, "mg": 1e-3, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237, "lbs": 453.59237},
+    {"m": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "in": 0.0254, "ft": 0.3048, "mi": 1609.344},
+    {"l": 1, "ml": 1e-3, "cl": 1e-2},
+    {"mb": 1, "kb": 1e-3, "gb": 1e3, "tb": 1e6},
+)
 _LONGEST = 80
 
 _QUANTITY = re.compile(
@@ -77,6 +84,8 @@ def read_value(
         return Value("number", float(text))
     if day := parse_date(text, date_order, lang):
         return Value("date", day)
+    if score := re.fullmatch(r"(\d\d?(?:[.,]\d+)?) ?/ ?(5|10|100)", text):
+        return Value("number", float(score[1].replace(",", ".")), f"out of {score[2]}")
     return _quantity(text, decimal_mark) or _duration(text)
 
 
@@ -117,10 +126,14 @@ def _quantity(text: str, mark: str) -> Value | None:
         return Value("money", number, f"{money} {unit}".strip())
     if unit.lower() in MINUTES:
         return Value("duration", number * MINUTES[unit.lower()])
-    # "12 High Street", "3rd" and "1h 30m" are not amounts with a unit.
+    # "12 High Street", "3rd", "1990s" and "1h 30m" are not amounts with a unit.
     if (len(words) > 1 and not (unit.islower() and len(unit) < 7)) or re.search(r"\d\D", unit):
         return None
-    return None if unit in ("st", "nd", "rd", "th") else Value("number", number, unit.lower())
+    return (
+        None
+        if re.search(r"\d(st|nd|rd|th)$|\d0'?s$", text)
+        else Value("number", number, unit.lower())
+    )
 
 
 def _duration(text: str) -> Value | None:
@@ -129,8 +142,12 @@ def _duration(text: str) -> Value | None:
     if found := _ISO_DURATION.fullmatch(text):
         parts = zip(found.groups(), (1440, 60, 1, 1 / 60), strict=True)
         return Value("duration", sum(float(part or 0) * minutes for part, minutes in parts))
-    units = MINUTES | {"m": 1, "d": 1440}
+    units = MINUTES | {"s": 1 / 60, "m": 1, "d": 1440}
     spelt = _DURATION_PART.findall(text.lower())
-    if _DURATION_PART.sub("", text.lower()) or any(unit not in units for _, unit in spelt):
+    if (
+        len(spelt) < 2
+        or _DURATION_PART.sub("", text.lower())
+        or any(unit not in units for _, unit in spelt)
+    ):
         return None
     return Value("duration", sum(float(n.replace(",", ".")) * units[unit] for n, unit in spelt))

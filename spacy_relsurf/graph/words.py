@@ -15,11 +15,11 @@ def word_set(words: str) -> frozenset[str]:
 
 # What headers say of a table's layout, in any domain. The first of a kind is the surest.
 NAME_WORDS = ("name", "title", "label", "nom", "nombre", "nome", "naam", "titel", "titre", "título")
-ID_WORDS = ("id", "sku", "uuid", "guid", "identifier", "key", "ref", "uri", "iri")
+ID_WORDS = ("id", "sku", "uuid", "guid", "identifier", "ref", "uri", "iri")
 ALIAS_WORDS = ("alias", "aliases", "aka", "also_known_as", "synonyms", "other_names")
 CODE_WORDS = word_set(
     "zip zipcode postcode postal plz code phone telephone tel fax mobile isbn issn ean upc gtin "
-    "barcode serial id sku version"
+    "barcode vin serial id sku version"
 )
 TIME_WORDS = word_set(
     "year years date since born died birth death founded released published created opened built "
@@ -51,6 +51,22 @@ def snake_case(text: str) -> str:
     return "_".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", _WORD_BREAK.sub(" ", text).lower()))
 
 
+def part_words(name: str) -> str:
+    """An English header written with no breaks, as databases do: listprice gives list_price."""
+    import simplemma
+
+    if len(name) < 7 or not name.isalpha() or simplemma.is_known(name, "en"):
+        return name
+    from wordfreq import zipf_frequency
+
+    def rarer(cut: int) -> float:
+        return min(zipf_frequency(name[:cut], "en"), zipf_frequency(name[cut:], "en"))
+
+    cut = max(range(3, len(name) - 2), key=rarer)
+    is_compound = rarer(cut) > 4 and zipf_frequency(name, "en") < 2
+    return f"{name[:cut]}_{name[cut:]}" if is_compound else name
+
+
 def singular(name: str, lang: str) -> str:
     """A snake_case name with its last word in the singular."""
     import simplemma
@@ -60,7 +76,9 @@ def singular(name: str, lang: str) -> str:
         last = _PLURALS.get(last, last)
     elif last:
         with suppress(ValueError):  # a language without a dictionary
-            last = simplemma.lemmatize(last, lang).lower()
+            # Where nouns have capitals, the same letters without one may be a verb.
+            lemmas = (simplemma.lemmatize(form, lang) for form in (last, last.capitalize()))
+            last = min(lemmas, key=len).lower()
     return snake_case("_".join([*start, last]))
 
 
@@ -69,7 +87,7 @@ def type_of_relation(name: str, lang: str) -> str:
     words = name.split("_")
     while len(words) > 1 and words[0] in LINKING_WORDS:
         del words[0]
-    if len(words) > 1 and words[-1] in (*NAME_WORDS[:1], "names"):
+    if len(words) > 1 and words[-1] in ("name", "names"):
         del words[-1]
     # In other languages the lemma of a participle or an adjective would be a different word.
     return singular("_".join(words), lang) if lang == "en" else "_".join(words)

@@ -1,0 +1,99 @@
+import json
+
+import pyoxigraph as ox
+import pytest
+from graph_helpers import aliases, arrays, facts, objects, read, write
+
+from spacy_relsurf.errors import RelsurfError
+from spacy_relsurf.graph.read import read_graph
+from spacy_relsurf.graph.schema import Relation
+from spacy_relsurf.graph.schema_file import write_schema
+
+EX = "http://example.org/"
+PREFIXES = f"""\
+@prefix : <{EX}> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+"""
+BOOKS = f"""{PREFIXES}
+:P1 a owl:ObjectProperty ; rdfs:label "written by"@en ; rdfs:domain :Book ; rdfs:range :Author .
+:Author a owl:Class ; rdfs:subClassOf :Person .
+:b1 rdfs:label "Salt"@en-GB, "Salz"@de ; skos:altLabel "Brine"@en, "Sole"@de ;
+    :P1 :anna ; :pageCount 320 ; :published "2009-12-18"^^xsd:date .
+:b2 a :Book ; rdfs:label "Salt" ; :P1 ( :anna :Luis_Mora ) ; :published "1990"^^xsd:gYear ;
+    :shelf [ :room "Attic" ] .
+:anna a :Person, owl:NamedIndividual ; rdfs:label "Anna Bérg" ; :homeTown "Oslo" .
+"""
+
+
+def test_labels_classes_and_iris(tmp_path):
+    graph = read(tmp_path, BOOKS, "books.ttl")
+    assert Relation("written_by", "book", "author", EX + "P1") in graph.schema.relations
+    assert graph.schema.parents == {"author": "person"}
+    assert facts(graph) >= {
+        ("Salt (2009)", "book.page_count", 320),
+        ("Salt (1990)", "book.written_by", "Luis Mora"),
+        ("Salt (1990)", "book.shelf", "Attic"),
+        ("Anna Bérg", "person.home_town", "Oslo"),
+    }
+    assert aliases(graph) == {("Brine", "Salt (2009)")}
+    assert [i for i in graph.ids if i] == [EX + key for key in ("b2", "b1", "anna", "Luis_Mora")]
+
+
+def test_names_follow_the_language(tmp_path):
+    assert aliases(read(tmp_path, BOOKS, "books.ttl", lang="de")) == {("Sole", "Salz")}
+
+
+@pytest.mark.parametrize("suffix", ["nt", "rdf", "jsonld", "nq"])
+def test_every_syntax_gives_the_same_arrays(tmp_path, suffix):
+    quads = ox.parse(BOOKS, ox.RdfFormat.TURTLE)
+    content = ox.serialize(quads, format=ox.RdfFormat.from_extension(suffix))
+    assert arrays(read(tmp_path, content, f"a.{suffix}")) == arrays(read(tmp_path, BOOKS, "a.ttl"))
+
+
+def test_the_written_schema_can_rename_a_predicate(tmp_path):
+    graph = read(tmp_path, BOOKS, "a.ttl")
+    write_schema(graph.schema, schema := tmp_path / "schema.tsv")
+    assert arrays(read(tmp_path, BOOKS, "a.ttl", schema=schema)) == arrays(graph)
+    schema.write_text(schema.read_text().replace("written_by", "penned_by"))
+    assert "Luis Mora" in objects(read(tmp_path, BOOKS, "a.ttl", schema=schema), "penned_by")
+
+
+def test_turtle_and_a_table_give_the_same_graph(tmp_path, starter_folder):
+    schema = starter_folder / "schema.tsv"
+    table = read_graph([starter_folder / "graph.tsv"], schema)
+    lines = [PREFIXES]
+    for node, name in enumerate(table.names):
+        lines.append(f":n{node} rdfs:label {ox.Literal(name)} .")
+    for s, r, o in table.triples.tolist():
+        target = ox.Literal(table.names[o]) if table.schema.value_kind(r) else f":n{o}"
+        lines.append(f":n{s} :{table.schema.relations[r].name} {target} .")
+    turtle = read(tmp_path, "\n".join(lines), "graph.ttl", schema=schema)
+    assert list(turtle.names) == list(table.names)
+    assert arrays(turtle)[1] == arrays(table)[1]
+
+
+def test_an_entity_of_several_classes_is_one_node(tmp_path):
+    content = PREFIXES + ":a a :Pilot, :Crew ; :flies :x . :b a :Crew ; :mentor :a . :x :maker :k ."
+    ids = [iri for iri in read(tmp_path, content, "a.ttl").ids if iri]
+    assert sorted(ids) == [EX + key for key in "abkx"]
+
+
+def test_a_few_typed_objects_do_not_type_the_rest(tmp_path):
+    content = PREFIXES + ":a a :Book ; :topic :sea, :war, :b . :b a :Book ; :topic :trade ."
+    assert read(tmp_path, content, "a.ttl").schema.relations[0].object_type == "topic"
+
+
+def test_labels_may_be_in_another_file(tmp_path):
+    data = write(tmp_path, "a.ttl", PREFIXES + ":q1 :p1 :q2 .")
+    labels = write(tmp_path, "b.ttl", PREFIXES + ':q1 rdfs:label "Mug". :p1 rdfs:label "maker".')
+    assert facts(read_graph([data, labels])) == {("Mug", "item.maker", "q2")}
+
+
+def test_remote_contexts_are_not_fetched(tmp_path):
+    record = {"@context": "https://schema.org", "@type": "Book", "name": "Salt", "genre": "sea"}
+    assert facts(read(tmp_path, json.dumps(record), "a.json")) == {("Salt", "book.genre", "sea")}
+    with pytest.raises(RelsurfError, match="Put the @context in the file"):
+        read(tmp_path, json.dumps(record | {"@context": "context.jsonld"}), "a.jsonld")
