@@ -28,10 +28,10 @@ class Annotator:
     nlp: Language
     key: str = DEFAULT_KEY
 
-    def rows(self, texts: Sequence[str]) -> list[dict[str, Any]]:
+    def rows(self, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
         is_full = len(self.nlp.vocab) > MAX_KEPT_WORDS
         with self.nlp.memory_zone() if is_full else nullcontext():
-            return [doc_to_row(doc, self.key) for doc in self.nlp.pipe(texts)]
+            yield from (doc_to_row(doc, self.key) for doc in self.nlp.pipe(texts))
 
     def json_lines(self, questions: Sequence[Question]) -> str:
         rows = self.rows([question["text"] for question in questions])

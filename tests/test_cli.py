@@ -84,10 +84,10 @@ def test_parse_reads_only_a_batch_ahead(starter_nlp):
 
 def test_parse_stops_keeping_new_words(trained_folder, monkeypatch):
     texts = [f"who produced avatar zq{number}" for number in range(300)] + ["who directed jaws"]
-    expected = Annotator(spacy.load(trained_folder())).rows(texts)
+    expected = list(Annotator(spacy.load(trained_folder())).rows(texts))
     monkeypatch.setattr(annotate, "MAX_KEPT_WORDS", 0)
     annotator = Annotator(spacy.load(trained_folder()))
-    assert annotator.rows(texts) == annotator.rows(texts) == expected
+    assert list(annotator.rows(texts)) == list(annotator.rows(texts)) == expected
     assert "zq7" not in annotator.nlp.vocab.strings
 
 

@@ -132,13 +132,17 @@ def test_docs_survive_a_docbin_and_one_call_equals_a_batch(pipelines, texts, met
     assert list(map(annotations, docs)) == [annotations(nlp(text)) for text in texts]
 
 
-@each_method
 @pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_two_processes_equal_one(pipelines, texts, monkeypatch, method, start):
+def test_two_processes_equal_one(pipelines, texts, monkeypatch, start):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(start))
-    nlp = pipelines[method]
-    docs = nlp.pipe(texts, n_process=2, batch_size=16)
-    assert list(map(annotations, docs)) == list(map(annotations, nlp.pipe(texts)))
+    nlp = build_pipeline("paper").from_bytes(pipelines["paper"].to_bytes())
+    joint = nlp.add_pipe("relsurf_enrich", "joint", config={"key": "joint"})
+    joint.from_bytes(pipelines["joint"].get_pipe("relsurf_enrich").to_bytes())
+    serial, parallel = (
+        [(annotations(doc), doc._.joint_weights) for doc in nlp.pipe(texts, **options)]
+        for options in ({}, {"n_process": 2, "batch_size": 16})
+    )
+    assert parallel == serial
 
 
 def test_the_starter_is_loaded_before_forking():
@@ -176,6 +180,16 @@ def test_reading_earlier_components_equals_running_the_sources(films_csv, strate
     assert {span.text for span in doc.spans["names"]} >= {"iron tide", "iron tide ii"}
     saved = [len(nlp.get_pipe("relsurf_enrich").to_bytes()) for nlp in (alone, chained)]
     assert saved[1] < saved[0]
+
+
+def test_the_classifier_never_overrules_a_joint_reading(starter_folder, texts):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("relsurf_enrich")
+    nlp.add_pipe("relsurf_classifier").initialize(
+        graph=starter_folder / "graph.tsv", questions=starter_folder / "questions.txt"
+    )
+    alone = nlp.pipe(texts, disable=["relsurf_classifier"])
+    assert list(map(annotations, nlp.pipe(texts))) == list(map(annotations, alone))
 
 
 def test_initialising_again_keeps_the_data_unless_there_is_a_new_graph(films_csv, tools_csv):

@@ -35,13 +35,13 @@ def test_a_config_trains_the_same_pipeline_as_the_command(
 def test_spacy_train_learns_from_labels_and_spacy_evaluate_agrees(relsurf, films_csv, tmp_path):
     gold, corpus = tmp_path / "gold.jsonl", tmp_path / "gold.spacy"
     titles = ["up", "iron tide", "iron tide ii", "directed by nobody", "nell's half-moon"] * 4
-    rows = [{"text": f"who bankrolled {title}", "relations": ["producer"]} for title in titles]
+    rows = [{"text": f"who zorbed {title}", "relations": ["producer"]} for title in titles]
     gold.write_text("\n".join(map(json.dumps, rows)))
     relsurf("convert", gold, corpus)
     paths = {"paths.graph": str(films_csv), "paths.train": str(corpus), "paths.dev": str(corpus)}
-    train(ROOT / "configs" / "joint.cfg", tmp_path / "spacy", overrides=paths)
-    relsurf("train", films_csv, "-o", tmp_path / "labelled", "--labels", gold)
-    relsurf("train", films_csv, "-o", tmp_path / "plain")
+    train(ROOT / "configs" / "paper.cfg", tmp_path / "spacy", overrides=paths)
+    relsurf("train", films_csv, "-o", tmp_path / "labelled", "--method", "paper", "--labels", gold)
+    relsurf("train", films_csv, "-o", tmp_path / "plain", "--method", "paper")
 
     def micro_f(model):
         return json.loads(relsurf("evaluate", tmp_path / model, gold).stdout)["micro_f"]

@@ -10,7 +10,8 @@ from spacy_relsurf import RelsurfError
 from spacy_relsurf.training import train, update
 
 NEW_FILM = "Glass Harbour,2021,Oda Brisk,Ivo Renn,Tam O'Dell,drama\n"
-TRAINING_LIBRARIES = ["polars", "gensim", "sklearn", "scipy", "wordfreq", "distributed"]
+# Numba imports SciPy's top level, to check its version.
+TRAINING_LIBRARIES = ["polars", "gensim", "sklearn", "scipy.sparse", "wordfreq", "distributed"]
 
 each_method = pytest.mark.parametrize("method", ["joint", "paper"])
 

@@ -10,6 +10,7 @@ from thinc.api import Model
 
 from ..detect.bootstrap import BootstrapResult, bootstrap, ngrams
 from ..detect.data import TrainingData
+from ..detect.joint import JointStrategy
 from ..names.normalize import fold
 from ..storage import State
 from .base import Component
@@ -61,6 +62,10 @@ class Classifier(Component):
                 doc.user_data[relations_slot] = labels_above(weights, self.threshold)
 
     def _learn(self, data: TrainingData) -> None:
+        # That strategy self-trains, and its relations must stay those of its reading.
+        if isinstance(self.enricher.strategy, JointStrategy):
+            self._use(_UNTRAINED)
+            return
         texts = [*data.questions, *(question.text for question in data.labelled)]
         docs = list(spacy.blank(data.lang).pipe(texts))
         logged = self.enricher.predict(docs[: len(data.questions)])

@@ -22,7 +22,6 @@ SOURCES = {
     "context": "relsurf.ContextCues.v1",
 }
 PAPER_STRATEGIES = ("unweighted", "weighted", "highest")
-JOINT_SOURCES = ["gazetteer"]
 DEFAULT_THRESHOLD = 0.5
 
 
@@ -118,13 +117,12 @@ def make_enricher(
     from .enrich import Enricher
 
     strategy = _strategy(strategy)
-    is_paper = isinstance(strategy, PaperStrategy)
     if sources is None:
-        sources = list(SOURCES) if is_paper else JOINT_SOURCES
+        sources = list(SOURCES)
     if not isinstance(sources, dict):
         sources = {source: source for source in sources}
     if threshold is None:
-        threshold = DELTA if is_paper else DEFAULT_THRESHOLD
+        threshold = DELTA if isinstance(strategy, PaperStrategy) else DEFAULT_THRESHOLD
     return Enricher(
         name,
         nlp.vocab.lang,

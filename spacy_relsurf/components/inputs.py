@@ -1,6 +1,7 @@
 """From the `[initialize]` settings to the data that training reads."""
 
 import logging
+import warnings
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
@@ -25,6 +26,8 @@ _DATA_FOLDER_FILES = ("schema", "snippets", "questions", "synonyms")
 Paths = str | Path | Sequence[str | Path]
 
 logger = logging.getLogger(__name__)
+# spaCy checks the settings with a pydantic model, whose deprecated `schema` method nothing calls.
+warnings.filterwarnings("ignore", 'Field name "schema" in "InitArgModel"')
 
 
 @with_config(ConfigDict(extra="forbid"))
