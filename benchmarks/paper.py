@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 import spacy
 import srsly
@@ -16,7 +17,7 @@ from paper_baselines import BagOfWordsForms, SnippetClassifier, UncheckedWords, 
 
 from spacy_relsurf.detect.bootstrap import ITERATIONS, ROUNDS, bootstrap_steps
 from spacy_relsurf.detect.data import TrainingData
-from spacy_relsurf.detect.enrichment import DELTA, METHODS, PaperStrategy
+from spacy_relsurf.detect.enrichment import DELTA, METHODS, Method, PaperStrategy
 from spacy_relsurf.detect.gazetteer import Gazetteer
 from spacy_relsurf.detect.protocols import Evidence
 from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
@@ -28,7 +29,7 @@ from spacy_relsurf.mining.candidates import cue_candidates, form_candidates
 from spacy_relsurf.mining.contexts import end_tags
 from spacy_relsurf.mining.forms import entity_contexts, surface_forms
 
-ROWS = {
+ROWS: dict[str, list[type]] = {
     "(a) Gazetteer": [Gazetteer],
     "(b) + weakly supervised": [Gazetteer, SnippetClassifier],
     "(c) + bag-of-words surface forms": [Gazetteer, BagOfWordsForms],
@@ -36,7 +37,8 @@ ROWS = {
     "(e) + contexts": [Gazetteer, ContextCues],
     "(f) + surface forms + contexts": [Gazetteer, SurfaceForms, ContextCues],
 }
-DEFAULT_SOURCES, DEFAULT_METHOD = [Gazetteer, SurfaceForms, ContextCues], "highest"
+DEFAULT_SOURCES = [Gazetteer, SurfaceForms, ContextCues]
+DEFAULT_METHOD: Method = "highest"
 CURVE_ITERATIONS = 5
 SHOWN_WORDS = 8
 DELTAS, ROUND_COUNTS = (0.1, 0.2, 0.3, 0.4, 0.5), (50, 200, 400)
@@ -59,7 +61,7 @@ class Experiment:
     def curve(
         self,
         sources: Sequence[type],
-        method: str,
+        method: Method,
         iterations: int,
         delta: float = DELTA,
         rounds: int = ROUNDS,
@@ -114,8 +116,8 @@ def report(experiment: Experiment, figure: Path) -> None:
     ]
     print_table("Table 5: derived words", ["tag", "surface forms", "contexts"], rows)
 
-    rows = [[row, *curve] for row, curve in curves.items()]
-    print_table("Fig. 4: micro-F by iteration", ["", *range(CURVE_ITERATIONS + 1)], rows)
+    points = [[row, *curve] for row, curve in curves.items()]
+    print_table("Fig. 4: micro-F by iteration", ["", *range(CURVE_ITERATIONS + 1)], points)
     draw(curves, figure)
 
 
@@ -154,7 +156,7 @@ def draw(curves: dict[str, list[float]], path: Path) -> None:
     figure.savefig(path, dpi=110)
 
 
-def load(folder: Path, split: str, **options: object) -> Experiment:
+def load(folder: Path, split: str, **options: Any) -> Experiment:
     def find(name: str) -> Path:
         if paths := sorted(folder.glob(f"{name}*")):
             return paths[0]

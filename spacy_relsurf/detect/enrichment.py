@@ -53,7 +53,7 @@ def _likeliest(distribution: Weights) -> Weights:
     return {label: distribution[label] for label in best.values()}
 
 
-METHODS: dict[str, Callable[[Iterable[Weights]], Weights]] = {
+METHODS: dict[Method, Callable[[Iterable[Weights]], Weights]] = {
     "unweighted": unweighted,
     "weighted": weighted,
     "highest": highest_weighted,
