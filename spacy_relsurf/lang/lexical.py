@@ -92,12 +92,16 @@ def country_names(lang: str) -> dict[str, tuple[list[str], list[str]]]:
             names = [facts["name"], *facts.get("altSpellings", [])]
             codes = set(facts.get("ISO", {}).values())
             # Most ISO codes are never said, and many are words ("in", "and").
-            names = [name for name in names if name not in codes or name == "USA"]
+            initials = {"".join(filter(str.isupper, name)) for name in names if " " in name}
+            names = [name for name in names if name not in codes - initials]
+            endings = (name.partition(" of ")[2] for name in names)
+            names += [ending for ending in endings if ending.isalpha()]
             demonyms = (facts.get("demonym") or "").split(",")
         else:
             names, demonyms = [facts.get("translations", {}).get(lang) or facts["name"]], []
         for name in names:
-            known[fold(name)] = (names, [demonym for demonym in demonyms if demonym])
+            if name == names[0] or fold(name) not in known:
+                known[fold(name)] = (names, [demonym for demonym in demonyms if demonym])
     return known
 
 

@@ -21,16 +21,17 @@ class Form(IntEnum):
     FULL = 0
     GIVEN = 1  # an alias from the graph or the synonyms file
     VARIANT = 2  # no article, no middle name, a numeral as digits
-    INFLECTED = 3  # plural, demonym
-    SHORT = 4  # without its generic tail: a company's "Holdings"
-    SURNAME = 5
-    TITLE_PART = 6  # either side of a colon
-    OPENING = 7
-    LAST_WORD = 8
+    INFLECTED = 3
+    DEMONYM = 4
+    SHORT = 5  # without its generic tail: a company's "Holdings"
+    SURNAME = 6
+    TITLE_PART = 7  # either side of a colon
+    OPENING = 8
+    LAST_WORD = 9
 
 
 # How often a mention takes each form, relative to the full name.
-FORM_SHARES = np.array([1.0, 1.0, 0.5, 0.4, 0.4, 0.1, 0.1, 0.01, 0.003])
+FORM_SHARES = np.array([1.0, 1.0, 0.5, 0.4, 1.0, 0.8, 0.1, 0.1, 0.01, 0.003])
 
 _PARTS = re.compile(r": | [-–—] |, | / ")
 _LETTER_NUMERALS = {"I": "1", "V": "5", "X": "10"}
@@ -114,7 +115,7 @@ class AliasMaker:
     ) -> Iterator[tuple[list[str], Form]]:
         if incoming and (country := self.countries.get("".join(words))):
             yield from ((self._spell(name), Form.VARIANT) for name in country[0])
-            yield from ((self._spell(demonym), Form.INFLECTED) for demonym in country[1])
+            yield from ((self._spell(demonym), Form.DEMONYM) for demonym in country[1])
         # Categories are inflected; a title or a minor name is said as it stands.
         if last.isalpha() and (last.islower() or incoming >= _CATEGORY_DEGREE or self._is_small):
             forms = self.words.inflections(last.lower())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...names.keys import compiled
-from .tables import CUE, FILLER, N_WORDS, NAME, PLAIN, TYPE, VALUE, Lattice, Tables
+from .tables import CUE, FILLER, N_WORDS, NAME, PLAIN, SOUGHT, TYPE, VALUE, Lattice, Tables
 
 BEAM_SIZE = 24
 _ONE = np.uint64(1)
@@ -140,10 +140,8 @@ def _neighbour_score(tables: Tables, lattice: Lattice, earlier: int, later: int,
 def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: int) -> float:
     """A question names something, leaves something to ask, and hangs together."""
     costs, path, score = tables.costs, paths[last], 0.0
-    if path.opened and not path.named:
-        score -= costs.unanchored
     groups = np.int64(0)
-    seen = linked = sought = subjects = np.uint64(0)
+    seen = linked = sought = asked = subjects = pinned = loose = np.uint64(0)
     at = last
     while paths[at].edge >= 0:
         edge, at = lattice.edges[paths[at].edge], paths[at].back
@@ -152,7 +150,8 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
         role = tables.roles[edge.role]
         own = _flag(np.int64(role.root))
         if edge.kind == TYPE and edge.marked:
-            sought |= own
+            asked |= own
+            sought |= own if edge.marked == SOUGHT else np.uint64(0)
         if not edge.bit:
             subjects |= own if edge.kind >= NAME else np.uint64(0)
             if edge.kind >= NAME and not role.is_subject and path.opened:
@@ -167,8 +166,9 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
         groups = _join(
             lattice.scratch[0], groups, subject | own if role.name_label >= 0 else subject
         )
-        linked |= subject | own
+        linked, loose = linked | subject | own, loose | subject
         if edge.kind >= NAME:
+            pinned |= own if path.opened == edge.bit and own != subject else np.uint64(0)
             if (
                 role.has_parent
                 and path.opened == edge.bit
@@ -183,7 +183,9 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
             is_known = _has_relation(tables, path.subject, np.int64(role.relation))
             score -= 0.0 if is_known else costs.missing_fact
         seen |= edge.bit
-    if sought & ~linked and (subjects or path.opened):
+    if path.opened and not path.named:
+        score -= costs.type_anchored if path.types & loose else costs.unanchored
+    if asked & pinned or (sought & ~linked and (subjects or path.opened)):
         score -= costs.unmet
     return score - costs.unconnected * max(groups - 1, 0)
 

@@ -41,6 +41,12 @@ class Decoded(NamedTuple):
     weights: np.ndarray
     scores: np.ndarray
 
+    def by_label(self, labels: int) -> np.ndarray:
+        """For each question and label, its share of the readings' probability."""
+        shares = np.zeros((len(self.scores), labels), dtype=np.float32)
+        shares[self.weights[:, 0].astype(int), self.weights[:, 1].astype(int)] = self.weights[:, 3]
+        return shares
+
 
 class Decoder:
     def __init__(self, tables: Tables, index: NameIndex) -> None:

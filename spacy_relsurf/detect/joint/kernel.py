@@ -32,7 +32,7 @@ GAIN_UNIT = 100
 def decode(
     tables: Tables, text: bytes, extras: np.ndarray, *, questions: int, tokens: int, readings: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Spans of the best readings; rows of (question, label, weight, chosen); readings' scores."""
+    """Spans of the best readings; rows of (question, label, weight, share); readings' scores."""
     roles, labels = len(tables.roles), len(tables.label_bias)
     lattice = Lattice(
         letters=np.empty(len(text), np.uint8),
@@ -91,7 +91,8 @@ def _decode(
                 best = path if paths[path].score > paths[best].score else best
             if rank == 0:
                 _tally_labels(tables, lattice, paths, first, stop, best, tally)
-                weight_count = _write_weights(tally, question, weights, weight_count)
+                trust = _trust(tables, lattice, paths, best)
+                weight_count = _write_weights(tally, trust, question, weights, weight_count)
             plain = lattice.words[lattice.sizes[N_WORDS]].before
             scores[question, rank] = paths[best].score - plain
             if paths[best].score > -np.inf:
@@ -137,7 +138,19 @@ def _tally_labels(
 
 
 @compiled
-def _write_weights(tally: np.ndarray, question: int, weights: np.ndarray, count: int) -> int:
+def _trust(tables: Tables, lattice: Lattice, paths: np.ndarray, at: int) -> float:
+    """The chance that the right reading is among those searched. Loose ends lower it."""
+    trust = tables.costs.trust
+    while paths[at].edge >= 0:
+        edge, at = lattice.edges[paths[at].edge], paths[at].back
+        trust *= tables.costs.loose_end if edge.kind in (PLAIN, UNKNOWN) else 1.0
+    return trust
+
+
+@compiled
+def _write_weights(
+    tally: np.ndarray, trust: float, question: int, weights: np.ndarray, count: int
+) -> int:
     limit = count + _MAX_LABELS
     for chosen in (1.0, 0.0):
         for label in range(tally.shape[1]):
@@ -145,8 +158,8 @@ def _write_weights(tally: np.ndarray, question: int, weights: np.ndarray, count:
             if tally[2, label] == chosen and (chosen or share >= _LEAST_WEIGHT) and count < limit:
                 row, count = weights[count], count + 1
                 # The chosen reading's labels are exactly those of weight 0.5 or more.
-                share = max(share, 0.5) if chosen else min(share, 0.49)
-                row[0], row[1], row[2], row[3] = question, label, share, chosen
+                weight = max(share * trust, 0.5) if chosen else min(share * trust, 0.49)
+                row[0], row[1], row[2], row[3] = question, label, weight, share
     return count
 
 

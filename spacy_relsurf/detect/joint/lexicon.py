@@ -10,7 +10,20 @@ from ...graph.schema import Schema
 from ...graph.strings import Strings
 from ...names.keys import build_table
 from ...names.spelling import Spelling
-from .tables import ARTICLE, BEFORE, BIAS, CUE, FILLER, FUNCTION_WORD, LIGHT_WORD, PHRASE_ROW, TYPE
+from .tables import (
+    ARTICLE,
+    BEFORE,
+    BIAS,
+    CUE,
+    FILLER,
+    FUNCTION_WORD,
+    LIGHT_WORD,
+    PHRASE_ROW,
+    SOUGHT,
+    TYPE,
+    VERB,
+    WHO,
+)
 
 KINDS = {
     "filler": FILLER,
@@ -18,14 +31,16 @@ KINDS = {
     "verb": CUE,
     "type": TYPE,
     "sought": TYPE,
+    "who": TYPE,
     "before": BEFORE,
     "bias": BIAS,
 }
-_MARKED = ("verb", "sought")
+_MARKS = {"verb": VERB, "sought": SOUGHT, "who": WHO}
 FILLER_SORTS = {"function": FUNCTION_WORD, "article": ARTICLE, "light": LIGHT_WORD}
 # Sources that state a meaning. The others guess at one, and give way to a much surer reading.
 STATED = frozenset({"schema", "language", "synonyms"})
 _GUESS_MARGIN = 1.2
+_AGREEMENT = 0.25  # what a second source adds of its weight
 
 
 class Entry(NamedTuple):
@@ -42,18 +57,18 @@ def role_names(schema: Schema) -> list[str]:
 
 def strongest(entries: Iterable[Entry], spelling: Spelling) -> dict[str, list[Entry]]:
     """By key, one entry for each meaning, fillers first."""
-    best: dict[tuple[str, int, str], Entry] = {}
+    by_meaning: dict[tuple[str, int, str], dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
-        meaning = (
-            spelling.key(entry.phrase),
-            KINDS[entry.kind],
-            "" if entry.kind == "filler" else entry.target,
-        )
-        if meaning[0] and (meaning not in best or entry.weight > best[meaning].weight):
-            best[meaning] = entry
+        target = "" if entry.kind == "filler" else entry.target
+        by_source = by_meaning[spelling.key(entry.phrase), KINDS[entry.kind], target]
+        if entry.source not in by_source or entry.weight > by_source[entry.source].weight:
+            by_source[entry.source] = entry
     by_key = defaultdict(list)
-    for (key, _, _), entry in best.items():
-        by_key[key].append(entry)
+    for (key, _, _), by_source in by_meaning.items():
+        best, *others = sorted(by_source.values(), key=lambda entry: -entry.weight)
+        if key:
+            support = 0 if best.source == "schema" else _AGREEMENT * sum(e.weight for e in others)
+            by_key[key].append(best._replace(weight=round(best.weight + support, 2)))
     for key, meanings in by_key.items():
         top = max((e.weight for e in meanings if KINDS[e.kind] in (CUE, TYPE)), default=0.0)
         by_key[key] = sorted(
@@ -85,7 +100,7 @@ def compile_lexicon(
     used = [entry for meanings in by_key.values() for entry in meanings]
     rows = np.array(
         [
-            (KINDS[e.kind], e.kind in _MARKED, numbers.get(e.kind, roles)[e.target], e.weight)
+            (KINDS[e.kind], _MARKS.get(e.kind, 0), numbers.get(e.kind, roles)[e.target], e.weight)
             for e in used
         ],
         PHRASE_ROW,

@@ -8,10 +8,11 @@ from ...names.keys import SEED, compiled, extend, find
 from .lattice import add_edge, introduction, may_be_typo, plain_score
 from .tables import N_WORDS, NAME, UNKNOWN, Lattice, Tables
 
-_INFLECTED, _SHORT, _SURNAME = int(Form.INFLECTED), int(Form.SHORT), int(Form.SURNAME)
-_OPENING = int(Form.OPENING)
+_INFLECTED, _SHORT = int(Form.INFLECTED), int(Form.SHORT)
+_DEMONYM, _OPENING = int(Form.DEMONYM), int(Form.OPENING)
 _MAX_INEXACT_WORDS = _MAX_UNKNOWN_WORDS = 6
 _RARE = -13.5
+_SURE_INTRODUCTION = 3.0
 
 
 @compiled
@@ -48,6 +49,7 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
     for i in range(start, end):
         is_grammar = is_grammar and words[i].is_function
         is_light = is_light and (words[i].is_filler or words[i].is_cue)
+    is_short = words[start].is_function and words[end - 1].end - words[start].start < 6
     base = -plain_score(lattice, start, end) - costs.name - costs.edit * edits
     first_row, last_row = tables.name_offsets[key], tables.name_offsets[key + 1]
     for number in range(first_row, last_row):
@@ -59,8 +61,11 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
             continue
         if end - start > 1 and listed.root != words[end - 1].type >= 0:
             gain -= costs.other_type
+        if row.form == _DEMONYM:
+            gain += costs.adjective * (1 if end < count and not words[end].is_function else -2)
         if row.words != end - start:
-            if row.form == _INFLECTED or row.form >= _OPENING:
+            is_split = row.words < end - start
+            if is_split and (row.form == _INFLECTED or row.form >= _OPENING or is_short):
                 continue
             gain -= costs.respaced
         if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
@@ -160,5 +165,6 @@ def _add_unknown(tables: Tables, lattice: Lattice, start: int) -> None:
             expected = introduction(tables, lattice, start, role)
             is_cued = 0 <= lattice.cued[role] <= start <= lattice.cued[role] + 2
             if here.name_label >= 0 and (here.relation < 0 or is_cued or expected > 1.0):
-                role_gain = gain + _name_prior(tables, lattice, role) + here.unknown + expected
+                prior = 0.0 if expected > _SURE_INTRODUCTION else _name_prior(tables, lattice, role)
+                role_gain = gain + prior + here.unknown + expected
                 add_edge(tables, lattice, start, end, np.int64(UNKNOWN), role, role_gain)

@@ -25,7 +25,6 @@ class Learned:
 
     entries: list[Entry] = field(default_factory=list)
     priors: dict[str, float] = field(default_factory=dict)  # added to a relation's
-    name_priors: dict[str, float] = field(default_factory=dict)  # added to a role's
     label_bias: dict[str, float] = field(default_factory=dict)
     curve: list[float] = field(default_factory=list)  # by round, the share of labels unchanged
 
@@ -78,8 +77,7 @@ class Model:
     def decoder(self) -> Decoder:
         index, learned = self.index, self.learned
         schema, roles = index.graph.schema, self.arrays["roles"].copy()
-        for column, shifts in (("prior", learned.priors), ("name_prior", learned.name_priors)):
-            roles[column] += [shifts.get(name, 0.0) for name in role_names(schema)]
+        roles["prior"] += [learned.priors.get(name, 0.0) for name in role_names(schema)]
         phrase_slots, phrase_offsets, phrase_rows = self._lexicon[1]
         tables = Tables(
             **self.arrays | {"roles": roles},

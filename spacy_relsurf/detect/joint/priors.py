@@ -104,7 +104,9 @@ def _node_shares(graph: Graph, roles: np.ndarray) -> tuple[np.ndarray, np.ndarra
     is_object = ends % 2 == OBJECT
     root_roles = relations + graph.node_types
     degrees = np.bincount(owners, counts, minlength=len(graph)) + 0.1
-    fame = degrees ** np.where(roles["is_subject"][root_roles], _FAME_POWER, 1.0)
+    fame = degrees ** np.where(
+        (roles["is_subject"] | roles["has_parent"])[root_roles], _FAME_POWER, 1.0
+    )
     nodes = np.concatenate([owners[is_object], np.arange(len(graph))])
     node_roles = np.concatenate([ends[is_object] // 2, root_roles])
     masses = np.concatenate([counts[is_object], fame])

@@ -77,7 +77,7 @@ def _part(model: Model, tokens: list[str], start: int, end: int, kind: int, *res
         details = {"source": "values", "quantity": fitting[0]}
     elif kind != UNKNOWN and source >= 0:
         entry = model.entries[source]
-        details = {"source": entry.source, "marked": entry.kind in ("verb", "sought")}
+        details = {"source": entry.source, "marked": entry.kind in ("verb", "sought", "who")}
     return Part(
         start,
         end,

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from spacy.util import get_lang_class
 
-from ...graph.model import Graph
 from ...lang import load_language, phrases
 from ...lang.lexical import load_words
 from ...lang.vectors import load_vectors
+from ...names.index import NameIndex
 from ...names.normalize import name_words
 from .concepts import Concepts
 from .lexicon import Entry
@@ -19,6 +19,7 @@ _QUESTION_WORD, _COUNTING_WORD, _PREPOSITION = 4.5, 2.0, 2.0
 _DEGREE_WEIGHTS = (2.0, 6.0, 7.5)  # plain, comparative, superlative
 _COSINES, _COSINE_WEIGHTS = (0.29, 0.45, 0.8), (1.0, 4.0, 6.8)
 _LIGHT_SHARE = 0.5
+_CATEGORY = 50  # facts
 
 
 def filler_entries(lang: str) -> Iterator[Entry]:
@@ -35,7 +36,9 @@ def filler_entries(lang: str) -> Iterator[Entry]:
 
 
 class Seeder:
-    def __init__(self, graph: Graph, lang: str) -> None:
+    def __init__(self, index: NameIndex) -> None:
+        self.index, graph, lang = index, index.graph, index.spelling.lang
+        self.incoming = np.bincount(graph.triples[:, 2], minlength=len(graph))
         self.schema, self.concepts = graph.schema, Concepts(graph, lang)
         self.language = language = load_language(lang)
         self.words, self.vectors = load_words(lang), load_vectors(lang)
@@ -45,6 +48,7 @@ class Seeder:
         self.grammar |= {p for name in ("and", "or") for p in language.operators.get(name, [])}
         # Words with a job of their own mean a relation only if its name holds them.
         self.reserved = self.grammar | operators | {degree.word for degree in language.degrees}
+        self.question_words = {word for group in language.stands_for.values() for word in group}
 
     def entries(self) -> list[Entry]:
         return [
@@ -54,6 +58,15 @@ class Seeder:
             *self._prepositions(),
             *self._degrees(),
         ]
+
+    def _nouns(self, concept: list[str]) -> list[str]:
+        """The first two nouns of a concept are near enough to mean any measure that fits it."""
+        nouns = [noun for noun in concept[:2] if noun not in self.question_words]
+        return [form for noun in nouns for form in self.words.inflections(noun)]
+
+    def _is_category(self, word: str) -> bool:
+        """A much-used name, which must not be lost to a guess that it is a cue."""
+        return any(self.incoming[node] >= _CATEGORY for node in self.index.named(word))
 
     def _content(self, name: str) -> list[str]:
         words = name_words(name)
@@ -93,7 +106,9 @@ class Seeder:
             yield Entry(word, kind, target, weight, "schema")
             inflections = [*self.words.inflections(word), word + "s"]
             for form in [*inflections, *self.words.family(word)]:
-                if form not in self.reserved:
+                if form not in self.reserved and (
+                    form in inflections or not self._is_category(form)
+                ):
                     yield Entry(
                         form, kind, target, weight - 0.2 - (form not in inflections), "schema"
                     )
@@ -104,7 +119,9 @@ class Seeder:
                 near = float(np.interp(cosine, _COSINES, _COSINE_WEIGHTS)) * weight / NAMED
                 for form in [word, *self.words.inflections(word)]:
                     if word not in self.reserved and form not in self.reserved:
-                        share = _LIGHT_SHARE if form in self.language.light_words else 1.0
+                        is_taken = form in self.language.light_words or self._is_category(form)
+                        is_taken |= form in self.question_words and kind != "type"
+                        share = _LIGHT_SHARE if is_taken else 1.0
                         yield Entry(form, kind, target, round(near * share, 2), "vectors")
 
     def _question_words(self) -> Iterator[Entry]:
@@ -113,14 +130,19 @@ class Seeder:
             for root, likeness in self.concepts.types(phrases(concept)).items():
                 for phrase in group:
                     weight = _COUNTING_WORD if phrase in counting else _QUESTION_WORD
-                    kind = "type" if concept == "person" else "sought"
+                    kind = "who" if concept == "person" else "sought"
                     yield Entry(phrase, kind, root, weight * likeness, "language")
 
     def _prepositions(self) -> Iterator[Entry]:
+        first = next(iter(self.language.introduces), None)  # its preposition has no other use
         for concept, group in self.language.introduces.items():
             fitting = self.concepts.relations(phrases(concept))
             for target, likeness in fitting.items():
-                weight = _PREPOSITION * likeness * (2 if len(fitting) == len(group) == 1 else 1)
+                weight = (
+                    _PREPOSITION
+                    * likeness
+                    * (2 if likeness == len(group) == 1 and concept == first else 1)
+                )
                 yield from (Entry(word, "before", target, weight, "language") for word in group)
 
     def _degrees(self) -> Iterator[Entry]:
@@ -133,7 +155,7 @@ class Seeder:
             if degree.grade == 0:
                 before = syntax.get("how", []) + syntax.get("grading", [])
                 forms |= {f"{word} {degree.word}": NAMED for word in before}
-                forms[degree.measures[0]] = _QUESTION_WORD
+                forms |= dict.fromkeys(self._nouns(degree.measures), _QUESTION_WORD)
             for target, likeness in fitting.items():
                 for form, weight in forms.items():
                     yield Entry(form, "cue", target, weight * likeness, "language")

@@ -17,13 +17,15 @@ import numpy as np
 from ...lang import load_language
 from ...lang.lexical import load_words
 from .kernel import FIRST, KIND, NODE, QUESTION, ROLE, STOP
-from .lexicon import Entry, role_names
+from .lexicon import KINDS, Entry, role_names
 from .model import Learned, Model
 from .tables import CUE, NAME, TYPE, UNKNOWN, VALUE
 
 _ROUNDS = 3
 _MAX_QUESTIONS, _MAX_USES = 50_000, 150
+_INTEREST_POWER = 0.6
 _LEAST_USES = 3
+_EVEN_LOG = 500  # a log of this size is trusted as much as the graph
 _STRONGEST, _STRONGEST_INTRODUCTION = 5.5, 2.5
 _ANSWERABLE = 0.98  # how often a question asks for a fact that its subject has
 
@@ -38,13 +40,12 @@ class View:
 
     def __init__(self, model: Model, questions: list[list[str]]) -> None:
         decoder = model.decoder
-        spans, weights, _ = decoder([decoder.encode(tokens) for tokens in questions])
-        by_label = np.zeros((len(questions), len(model.labels)), dtype=np.float32)
-        by_label[weights[:, 0].astype(int), weights[:, 1].astype(int)] = weights[:, 2]
+        decoded = decoder([decoder.encode(tokens) for tokens in questions])
+        self.labels = decoded.by_label(len(model.labels))
         roles = decoder.tables.roles
-        self.relations = by_label[:, roles["label"][roles["relation"] >= 0]]
+        self.relations = self.labels[:, roles["label"][roles["relation"] >= 0]]
         self.spans: list[list[list[int]]] = [[] for _ in questions]
-        for span in spans[::-1].tolist():
+        for span in decoded.spans[::-1].tolist():
             self.spans[span[QUESTION]].append(span)
 
     def names(self, question: int) -> list[list[int]]:
@@ -81,10 +82,16 @@ class _Round:
             e for e in model.seeds if e.source in ("schema", "language") and e.kind != "before"
         ]
         self.settled = {e.phrase for e in settled} - set(self.language.light_words)
+        mined = [entry for entry in model.learned.entries if entry.source != "log"]
+        self.guesses: dict[str, dict[str, float]] = defaultdict(dict)
+        for entry in [*model.seeds, *mined]:
+            if KINDS[entry.kind] in (CUE, TYPE):
+                known = self.guesses[self.words.lemma(entry.phrase)]
+                known[entry.target] = max(entry.weight, known.get(entry.target, 0.0))
 
     def learn(self, start: Learned) -> Learned:
         entries = [*start.entries, *self._cues(), *self._introductions()]
-        return replace(start, entries=entries, **self._priors())
+        return replace(start, entries=entries, priors=self._priors())
 
     def _without(self, uses: list[Use]) -> View:
         return View(self.model, [[*self.log[q][:i], "", *self.log[q][i + 1 :]] for q, i in uses])
@@ -115,11 +122,13 @@ class _Round:
             if len(by_context) >= _LEAST_USES:
                 some = list(by_context.values())[:_MAX_USES]
                 forms = {*(self.log[q][i] for q, i in some), *self.words.inflections(lemma)}
-                for kind, target, weight in self._meanings(some):
+                for kind, target, weight in self._meanings(some, self.guesses[lemma]):
                     for form in sorted(forms - self.settled):
                         yield Entry(form, kind, target, round(weight, 2), "log")
 
-    def _meanings(self, uses: list[Use]) -> Iterator[tuple[str, str, float]]:
+    def _meanings(
+        self, uses: list[Use], guesses: dict[str, float]
+    ) -> Iterator[tuple[str, str, float]]:
         view = self._without(uses)
         told = view.relations[view.relations.max(axis=1) >= 0.5]
         coverage = len(told) / len(uses)
@@ -133,18 +142,26 @@ class _Round:
                 min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25,
             )
         elif coverage < 0.25:
-            yield from self._meaning_from_facts(uses)
-        elif self._means_nothing(uses, told):
+            yield from self._sole_meaning(uses, guesses)
+        elif max(guesses.values(), default=0) < 2 and self._means_nothing(uses, told):
             yield "filler", "light", 0.0
 
-    def _meaning_from_facts(self, uses: list[Use]) -> Iterator[tuple[str, str, float]]:
-        """With no other cue in sight: is there a fact that this word's subjects always have?"""
+    def _sole_meaning(
+        self, uses: list[Use], guesses: dict[str, float]
+    ) -> Iterator[tuple[str, str, float]]:
+        """With no other cue in sight: is there a fact that this word's subjects always have?
+
+        Failing that, a faint guess at its meaning is the only account of all these questions.
+        """
         subjects = sorted({self.subjects[use.question] for use in uses} - {-1})
         having = self._facts(subjects).sum(axis=0)
         ratios = having * np.log(_ANSWERABLE / self.fact_base)
         ratios += (len(subjects) - having) * np.log((1 - _ANSWERABLE) / (1 - self.fact_base))
-        if len(subjects) >= 10 and ratios.max() > 4:
+        guessed = np.array([guesses.get(target, 0.0) for target in self.targets[: len(ratios)]])
+        if len(subjects) >= 10 and ratios.max() > 4 + 2 * guessed.max():
             yield "cue", self.targets[int(ratios.argmax())], _STRONGEST
+        elif len(subjects) >= _LEAST_USES and guessed.any():
+            yield "cue", self.targets[int(guessed.argmax())], min(guessed.max() + 2, _STRONGEST)
 
     def _means_nothing(self, uses: list[Use], told: np.ndarray) -> bool:
         """It comes with all sorts of relations, and is no adjective of what is asked for."""
@@ -184,23 +201,12 @@ class _Round:
                     weight = round(min(lift, _STRONGEST_INTRODUCTION), 2)
                     yield Entry(word, "before", self.targets[role], weight, "log")
 
-    def _priors(self) -> dict[str, dict[str, float]]:
-        """Only roles that a cue confirms are counted, or the priors would feed on themselves."""
-        cued, named = np.zeros(len(self.base)), np.zeros(len(self.base))
+    def _priors(self) -> dict[str, float]:
+        """How much people ask about each relation. Counting only cue words keeps it from drifting."""
+        cued = np.zeros(len(self.base))
         for spans in self.view.spans:
-            cues = {s[ROLE] for s in spans if s[KIND] == CUE}
-            for role in cues:
-                cued[role] += 1
-            for role in cues & {s[ROLE] for s in spans if s[KIND] in (NAME, UNKNOWN)}:
-                named[role] += 1
-        trust = len(self.log) / (len(self.log) + 500)
-        roots = self.roles["root"][: len(named)]
-        shifts = {}
-        for field, counts in (("priors", cued), ("name_priors", named)):
-            rivals = np.array([counts[roots == root].max() for root in roots])
-            shift = trust * PW[field] * np.log((counts + 3) / (rivals + 3))
-            shifts[field] = dict(zip(self.targets, shift.round(2).tolist(), strict=False))
-        return shifts
-
-
-PW = {"priors": 0.3, "name_priors": 0.5}
+            cued[sorted({s[ROLE] for s in spans if s[KIND] == CUE})] += 1
+        trust = len(self.log) / (len(self.log) + _EVEN_LOG)
+        interest = np.log((cued + 2) / (np.percentile(cued, 75) + 2)).clip(max=0.5)
+        shifts = trust * _INTEREST_POWER * interest
+        return dict(zip(self.targets, shifts.round(2).tolist(), strict=False))

@@ -26,39 +26,43 @@ class Costs(NamedTuple):
     light_word: float = -8.5
     cue_word: float = -8.0  # the least for a word of the schema, which users say all the time
     unseen_word: float = -17.0
-    unexplained: float = 1.5  # questions hold few content words that mean nothing
+    unexplained: float = 1.0  # questions hold few content words that mean nothing
     edit: float = 4.5
     # Names
     name: float = 1.0
-    filler_name: float = 3.9  # a name made of function words needs support from its context
+    filler_name: float = 3.3  # a name made of function words needs support from its context
     filler_value: float = 0.3  # less so in a role that a preposition can introduce
     respaced: float = 2.5
     cut_name: float = 5.0  # part of a name, beside a word that may be the rest of another
     other_type: float = 2.0  # a name that ends in the word for another type
-    unlisted_role: float = 4.0
+    adjective: float = 1.0  # a demonym before a noun, and against it elsewhere
+    unlisted_role: float = 3.25
     unknown_name: float = 4.5
     rarity: float = 0.6  # how fast a word's rarity makes it part of an unknown name
     common_word: float = -9.5  # a word this frequent is evidence neither way
     # Structure
-    first_relation: float = 1.0
-    next_relation: float = 3.5
-    cue_then_name: float = 2.5
+    first_relation: float = 1.5
+    next_relation: float = 4.75
+    cue_then_name: float = 2.0
     name_then_cue: float = 1.5
-    cue_then_subject: float = 1.0
-    subject_then_cue: float = 0.7
-    apposition: float = 1.5
+    cue_then_subject: float = 0.7
+    subject_then_cue: float = 0.6
+    apposition: float = 2.25
     second_name: float = 3.0
     compound: float = 4.0  # of two cues side by side, the first only qualifies the second
-    both_ends: float = 2.5  # few questions name both ends of a relation
+    both_ends: float = 1.75  # few questions name both ends of a relation
     idle_verb: float = 4.5
     unmet: float = 4.0
-    unconnected: float = 5.0
-    unanchored: float = 3.5
+    unconnected: float = 6.0
+    unanchored: float = 3.0
+    type_anchored: float = 1.25  # with no name, but a word for the subject's type
     idle_role: float = 3.0
     missing_fact: float = 1.0
     # Search and weights
     beam_width: float = 9.0
     temperature: float = 1.3
+    trust: float = 0.99
+    loose_end: float = 0.9
 
 
 # A role is where a name stands: roles below the number of relations are their objects, and the
@@ -81,7 +85,10 @@ ROLE = np.dtype(
 NAME_ROW = np.dtype(
     [("node", "i4"), ("score", "f4"), ("role", "i2"), ("form", "u1"), ("words", "u1")]
 )
-# A marked cue is a verb. A marked type word asks for things of its type: a plural, "where".
+# A cue may be a verb. A type word may ask for things of its type, as a plural or "where" does,
+# or do so unless a name of that type stands alone, as "who" does.
+VERB = SOUGHT = 1
+WHO = 2
 PHRASE_ROW = np.dtype([("kind", "i2"), ("marked", "i2"), ("target", "i4"), ("weight", "f4")])
 # A span that Python code found: a value, or evidence from a third party's source.
 EXTRA = np.dtype(

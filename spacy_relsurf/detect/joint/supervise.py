@@ -1,0 +1,121 @@
+"""Learning from labelled questions: new cue words, and a classifier that the decoder listens to.
+
+The classifier is linear in word n-grams. Its score for a label is added to every reading that gives
+the label, and it is trained on the decoder's output, so it learns only what the decoder gets wrong.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from .documents import plain_phrases, telling_phrases
+from .kernel import FIRST, KIND, STOP
+from .lexicon import Entry
+from .model import Model
+from .selftrain import View
+from .tables import NAME
+
+_EPOCHS, _RATE, _DECAY = 60, 0.5, 0.15
+_NEW_LABEL_BIAS = -4.0
+_RELIABLE, _LEAST_COUNT = 0.55, 2
+_FAINTEST = 0.05
+
+Examples = list[tuple[list[str], list[str]]]  # lower-case tokens, and labels
+
+
+def with_full_labels(model: Model, examples: Examples) -> Examples:
+    """Labels may leave out the subject type."""
+    full = {relation.name: relation.label for relation in model.index.graph.schema.relations}
+    return [(tokens, [full.get(label, label) for label in labels]) for tokens, labels in examples]
+
+
+def label_cues(model: Model, examples: Examples) -> list[Entry]:
+    relations = {r.label: number for number, r in enumerate(model.index.graph.schema.relations)}
+    fillers = {entry.phrase for entry in model.seeds if entry.kind == "filler"}
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    totals: Counter[str] = Counter()
+    view = View(model, [tokens for tokens, _ in examples])
+    for question, (tokens, labels) in enumerate(examples):
+        given = [relations[label] for label in labels if label in relations]
+        for phrase in plain_phrases(_outside_names(tokens, view.spans[question]), fillers):
+            totals[phrase] += 1
+            if given:
+                counts[phrase].update(given)
+    return list(telling_phrases(model, counts, totals, "labels", _RELIABLE, _LEAST_COUNT))
+
+
+def fit_classifier(model: Model, examples: Examples) -> Model:
+    questions, golds = [tokens for tokens, _ in examples], [set(labels) for _, labels in examples]
+    used = set().union(*golds)
+    # Label sets that never say `.name` leave those labels unjudged.
+    judged = sorted(used | {r.label for r in model.index.graph.schema.relations})
+    bias = {label: 0.0 if label in model.labels else _NEW_LABEL_BIAS for label in judged}
+    view, key = View(model, questions), model.index.spelling.key
+    blank = {}
+    for question, tokens in enumerate(questions):
+        guessed = {model.labels[i] for i in np.flatnonzero(view.labels[question] > 0.1)}
+        for ngram in _ngrams(tokens):
+            for label in sorted((golds[question] | guessed) & bias.keys()):
+                blank[key(ngram), label] = Entry(ngram, "bias", label, 0.0, "labels")
+    learned = model.learned
+    pupil = model.taught(
+        replace(learned, entries=[*learned.entries, *blank.values()], label_bias=bias)
+    )
+    rows = [row for row, entry in enumerate(pupil.entries) if entry.kind == "bias"]
+    weights, label_bias = _descend(pupil, rows, questions, golds, judged)
+    entries = [
+        pupil.entries[row]._replace(weight=round(weight, 2))
+        for row, weight in zip(rows, weights.tolist(), strict=True)
+        if abs(weight) >= _FAINTEST
+    ]
+    bias = {label: round(float(label_bias[pupil.labels.index(label)]), 2) for label in judged}
+    return model.taught(replace(learned, entries=[*learned.entries, *entries], label_bias=bias))
+
+
+def _descend(
+    pupil: Model,
+    rows: list[int],
+    questions: list[list[str]],
+    golds: list[set[str]],
+    judged: list[str],
+) -> tuple[np.ndarray, np.ndarray]:
+    """AdaGrad on the gap between the labels and the decoder's weights, in the pupil's own tables."""
+    decoder, key, tables = pupil.decoder, pupil.index.spelling.key, pupil.decoder.tables
+    columns: dict[str, int] = {}
+    row_columns = [columns.setdefault(key(pupil.entries[row].phrase), len(columns)) for row in rows]
+    row_labels = tables.phrase_rows["target"][rows]
+    cells = [
+        (columns[found], question)
+        for question, tokens in enumerate(questions)
+        for ngram in _ngrams(tokens)
+        if (found := key(ngram)) in columns
+    ]
+    shape = (len(columns), len(questions))
+    features = sparse.csr_array((np.ones(len(cells)), tuple(np.reshape(cells, (-1, 2)).T)), shape)
+    wanted = np.array([[label in gold for label in pupil.labels] for gold in golds], np.float32)
+    is_judged, start = np.isin(pupil.labels, judged), tables.label_bias.copy()
+    encoded = [decoder.encode(tokens) for tokens in questions]
+    weights = np.zeros(len(rows) + len(start))
+    squares = np.ones_like(weights)
+    for _ in range(_EPOCHS):
+        gaps = (wanted - decoder(encoded).by_label(len(start))) * is_judged
+        slopes = np.concatenate([(features @ gaps)[row_columns, row_labels], gaps.sum(axis=0)])
+        slopes -= _DECAY * weights
+        squares += slopes**2
+        weights += _RATE * slopes / np.sqrt(squares)
+        tables.phrase_rows["weight"][rows] = weights[: len(rows)]
+        tables.label_bias[:] = start + weights[len(rows) :]
+    return weights[: len(rows)], tables.label_bias
+
+
+def _ngrams(tokens: list[str]) -> list[str]:
+    words = [token for token in tokens if any(map(str.isalnum, token))]
+    return [*words, *map(" ".join, pairwise(words))]
+
+
+def _outside_names(tokens: list[str], spans: list[list[int]]) -> list[str]:
+    inside = {i for span in spans if span[KIND] == NAME for i in range(span[FIRST], span[STOP])}
+    return ["" if i in inside else token for i, token in enumerate(tokens)]
