@@ -32,7 +32,7 @@ _PAPER_SOURCES = ["relsurf_gazetteer", "relsurf_surface", "relsurf_context"]
 
 # Each method's components with their configs, in order. configs/ spells out the same pipelines.
 PIPELINES: dict[Method, dict[str, dict[str, Any]]] = {
-    Method.JOINT: {"relsurf_enrich": {}},
+    Method.JOINT: {"relsurf_enrich": {}, "relsurf_answer": {}},
     Method.PAPER: {
         **{name: {} for name in _PAPER_SOURCES},
         "relsurf_enrich": {"strategy": "highest", "sources": _PAPER_SOURCES},
@@ -50,13 +50,14 @@ def blank_pipeline(lang: str) -> Language:
         ) from error
 
 
-def build_pipeline(method: str = Method.JOINT, lang: str = "en") -> Language:
+def build_pipeline(method: str = Method.JOINT, lang: str = "en", *, answer: bool = True) -> Language:
     """An untrained pipeline."""
     if method not in PIPELINES:
         raise RelsurfError(f"'{method}' is not a method. Use {' or '.join(Method)}.")
     nlp = blank_pipeline(lang)
     for name, config in PIPELINES[Method(method)].items():
-        nlp.add_pipe(name, config=config)
+        if answer or name != "relsurf_answer":
+            nlp.add_pipe(name, config=config)
     return nlp
 
 
@@ -66,12 +67,13 @@ def train(
     *,
     method: str = Method.JOINT,
     lang: str = "en",
+    answer: bool = True,
     **settings: Any,
 ) -> Language:
     """Train a pipeline, and save it if there is an `output`. `settings` go to `initialize`."""
     if not graph:
         raise RelsurfError("Training needs a graph. Give at least one file.")
-    nlp = build_pipeline(method, lang)
+    nlp = build_pipeline(method, lang, answer=answer)
     if output is None:
         _initialize(nlp, graph=graph, **settings)
         return nlp
@@ -111,12 +113,26 @@ def update(
     inputs = Inputs(given.graph, seed=enricher.cfg["seed"], options=given.options)
     with replacing(folder) as new_folder:
         data = load_data(inputs, enricher.lang, schema=enricher.graph.schema)
+        _report_change(enricher.graph, data.graph, folder)
         assert enricher.index is not None
         data.steering = enricher.index.steering
         for pipe in [pipe for pipe in components_of(nlp) if pipe.graph_id == enricher.graph_id]:
             pipe.update_graph(data, inputs.options)
-        nlp.to_disk(new_folder)
+        if (folder / SCHEMA_FILE).exists():
+            _save(nlp, data.graph, new_folder, folder)
+        else:
+            nlp.to_disk(new_folder)
     return nlp
+
+
+def _report_change(old: Graph, new: Graph, folder: Path) -> None:
+    before, after = set(old.names), set(new.names)
+    if before.isdisjoint(after):
+        raise RelsurfError(
+            f"The new graph shares no name with the one in {folder}, so nothing was changed. "
+            "Check the file, or use `relsurf train` for another graph."
+        )
+    logger.info("Names and values: %d added, %d removed", len(after - before), len(before - after))
 
 
 def _initialize(nlp: Language, **settings: Any) -> None:

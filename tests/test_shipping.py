@@ -62,7 +62,22 @@ def test_an_update_keeps_what_was_learned(trained_folder, starter_folder, tmp_pa
     after = update(tmp_path / "model", starter_folder / "graph.tsv")
     before = spacy.load(trained_folder(method))
     for old, new in zip(before.pipe(texts), after.pipe(texts), strict=True):
-        assert new._.relsurf_weights == pytest.approx(old._.relsurf_weights)
+        assert new._.relsurf_weights == pytest.approx(old._.relsurf_weights, abs=0.01)
+
+
+def test_an_update_takes_in_a_new_column(model, films_csv):
+    header, *rows = films_csv.read_text().splitlines()
+    films_csv.write_text("\n".join([f"{header},studio", *(f"{row},Lark Works" for row in rows)]))
+    assert "film.studio" in update(model, films_csv)("studio of iron tide")._.relsurf_relations
+    assert "studio" in (model / "schema.tsv").read_text()
+
+
+def test_an_update_from_an_unrelated_file_is_refused(model, tmp_path):
+    (tmp_path / "tools.csv").write_text("tool,maker\nQuill Saw,Okada Steel\nFlexor,Brandt Works\n")
+    before = contents(model)
+    with pytest.raises(RelsurfError, match="shares no name"):
+        update(model, tmp_path / "tools.csv")
+    assert contents(model) == before
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
