@@ -11,6 +11,7 @@ import spacy
 from spacy.language import Language
 
 from .components.base import components_of
+from .components.answer import AnswerComponent
 from .components.enrich import Enricher
 from .errors import RelsurfError
 from .storage import STATE_FILE
@@ -36,6 +37,27 @@ def load_pipeline(location: str | Path) -> Language:
     raise RelsurfError(
         f"{location} is not a pipeline. Give the folder that `relsurf train --output` wrote."
     )
+
+
+def find_answerer(
+    nlp: Language, enricher: str | None = None, endpoint: str | None = None
+) -> AnswerComponent:
+    """The component that answers for an enricher, pointed at `endpoint` if there is one."""
+    wanted = find_enricher(nlp, enricher)
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, AnswerComponent) and pipe.enricher is wanted:
+            pipe.endpoint = endpoint or pipe.endpoint
+            return pipe
+    raise RelsurfError(
+        "This pipeline finds relations but gives no answers. Train it with the joint method, "
+        "and without --no-answer."
+    )
+
+
+def leave_out_answers(nlp: Language) -> None:
+    for name, pipe in nlp.pipeline:
+        if isinstance(pipe, AnswerComponent):
+            nlp.remove_pipe(name)
 
 
 def find_enricher(nlp: Language, name: str | None = None) -> Enricher:

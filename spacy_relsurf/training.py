@@ -50,7 +50,9 @@ def blank_pipeline(lang: str) -> Language:
         ) from error
 
 
-def build_pipeline(method: str = Method.JOINT, lang: str = "en", *, answer: bool = True) -> Language:
+def build_pipeline(
+    method: str = Method.JOINT, lang: str = "en", *, answer: bool = True
+) -> Language:
     """An untrained pipeline."""
     if method not in PIPELINES:
         raise RelsurfError(f"'{method}' is not a method. Use {' or '.join(Method)}.")

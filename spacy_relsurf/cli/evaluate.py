@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ..annotate import BATCH_SIZE, Annotator
 from ..errors import RelsurfError
 from ..evaluation import score
-from ..folders import find_enricher, load_pipeline
+from ..folders import find_enricher, leave_out_answers, load_pipeline
 from ..gold import gold_docs, read_gold
 from ..training import blank_pipeline
 from .options import ComponentName, Lang, Pipeline
@@ -31,6 +31,8 @@ def evaluate(
         raise RelsurfError(f"--output would overwrite {gold}. Choose another file.")
     gold_rows = read_gold(gold)
     nlp = load_pipeline(pipeline)
+    if not any("answers" in row for row in gold_rows):
+        leave_out_answers(nlp)
     annotator = Annotator(nlp, find_enricher(nlp, component).key)
     texts = tqdm([row["text"] for row in gold_rows], unit=" questions", delay=2, disable=None)
     predicted = [row for batch in minibatch(texts, BATCH_SIZE) for row in annotator.rows(batch)]

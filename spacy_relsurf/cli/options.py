@@ -17,6 +17,9 @@ GraphFiles = Annotated[
 ComponentName = Annotated[
     str | None, typer.Option(help="The relsurf_enrich component, where there are several.")
 ]
+Endpoint = Annotated[
+    str | None, typer.Option(help="Run queries on this SPARQL endpoint, not on the saved store.")
+]
 Lang = Annotated[str, typer.Option(help="The language of the questions, as a spaCy code.")]
 Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]
 

@@ -9,10 +9,10 @@ import typer
 from tqdm import tqdm
 
 from ..annotate import BATCH_SIZE, Annotator, annotate_stream
-from ..folders import find_enricher, load_pipeline
+from ..folders import find_answerer, find_enricher, leave_out_answers, load_pipeline
 from ..graph.files import open_text
 from ..graph.options import ReadOptions
-from .options import ComponentName, Pipeline, Scheduler
+from .options import ComponentName, Endpoint, Pipeline, Scheduler
 
 
 def parse(
@@ -21,6 +21,10 @@ def parse(
         Path | None,
         typer.Argument(help='Lines of text, or JSON Lines with "text". Default: standard input.'),
     ] = None,
+    answer: Annotated[
+        bool, typer.Option("--answer", help="Add the status, reason, SPARQL and answers.")
+    ] = False,
+    endpoint: Endpoint = None,
     component: ComponentName = None,
     batch_size: Annotated[
         int, typer.Option(min=1, help="Lines read before any is answered. Use 1 for a dialogue.")
@@ -32,6 +36,10 @@ def parse(
     """Write each question's relations, weights and entities as a line of JSON, in order."""
     encoding = ReadOptions(encoding=encoding).encoding  # refuses an unknown one
     nlp = load_pipeline(pipeline)
+    if answer or endpoint:
+        find_answerer(nlp, component, endpoint)
+    else:
+        leave_out_answers(nlp)
     annotator = Annotator(nlp, find_enricher(nlp, component).key)
     if file == Path("-"):
         file = None

@@ -50,6 +50,9 @@ def train(
     method: Annotated[
         training.Method, typer.Option(help="`paper` is the method of Chen et al. (2014).")
     ] = training.Method.JOINT,
+    answer: Annotated[
+        bool, typer.Option(help="Include relsurf_answer and its store, or find relations only.")
+    ] = True,
     lang: Lang = "en",
     seed: Seed = 0,
     parser: Parser = None,
@@ -63,6 +66,7 @@ def train(
         graph,
         output,
         method=method,
+        answer=answer,
         lang=lang,
         schema=schema,
         snippets=snippets,

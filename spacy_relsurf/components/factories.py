@@ -148,6 +148,44 @@ def make_classifier(nlp: Language, name: str, enrich: str, threshold: float | No
     return Classifier(name, nlp.vocab.lang, enricher=enricher, threshold=threshold)
 
 
+@Language.factory(
+    "relsurf_answer",
+    default_config={
+        "enrich": "relsurf_enrich",
+        "endpoint": None,
+        "timeout": 10.0,
+        "limit": 1000,
+        "max_cost": 2_000_000,
+    },
+    requires=["doc._.relsurf_weights"],
+    assigns=[
+        f"doc._.relsurf_{name}"
+        for name in ("query", "status", "reason", "answers", "unknown", "explanation")
+    ],
+)
+def make_answerer(
+    nlp: Language,
+    name: str,
+    enrich: str,
+    endpoint: str | None,
+    timeout: float,
+    limit: int,
+    max_cost: float,
+) -> Callable:
+    from .answer import AnswerComponent
+    from .enrich import Enricher
+
+    return AnswerComponent(
+        name,
+        nlp.vocab.lang,
+        enricher=earlier_component(nlp, name, enrich, Enricher),
+        endpoint=endpoint,
+        timeout=timeout,
+        limit=limit,
+        max_cost=max_cost,
+    )
+
+
 def earlier_component(nlp: Language, reader: str, name: str, kind: type["Component"]) -> Any:
     """The component that `reader` names in its config."""
     fitting = {pipe_name: pipe for pipe_name, pipe in nlp.components if isinstance(pipe, kind)}

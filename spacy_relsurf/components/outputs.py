@@ -1,5 +1,6 @@
 """What the components write on a Doc. Every name starts with a key, so instances can differ."""
 
+import json
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -40,6 +41,25 @@ def register_extensions(key: str) -> None:
         Token.set_extension(f"{key}_weights", getter=getter)
 
 
+def register_answer_extensions(key: str) -> None:
+    register_doc_extension(f"{key}_status", default=None)
+    register_doc_extension(f"{key}_reason", default=None)
+    register_list_extension(f"{key}_answers")
+    register_list_extension(f"{key}_unknown")
+    for name in (f"{key}_query", f"{key}_explanation"):
+        getter, setter = partial(_read_json, slot(name)), partial(write_json, slot(name))
+        register_doc_extension(name, getter=getter, setter=setter)
+
+
+def write_json(place: Slot, doc: Doc, data: Any) -> None:
+    """Nested data is kept as text, since DocBin would turn its lists into tuples."""
+    doc.user_data[place] = json.dumps(data)
+
+
+def _read_json(place: Slot, doc: Doc) -> Any:
+    return json.loads(doc.user_data.get(place, "null"))
+
+
 def labels_above(weights: dict[str, float], threshold: float) -> list[str]:
     labels = [label for label, weight in weights.items() if weight >= threshold]
     labels.sort()
@@ -64,6 +84,9 @@ def doc_to_row(doc: Doc, key: str = DEFAULT_KEY) -> dict[str, Any]:
         ],
     }
     if (answers := slot(f"{key}_answers")) in doc.user_data:
+        row["status"] = doc.user_data[slot(f"{key}_status")]
+        row["reason"] = doc.user_data[slot(f"{key}_reason")]
+        row["sparql"] = (_read_json(slot(f"{key}_query"), doc) or {}).get("sparql")
         row["answers"] = _read_list(answers, doc)
     return row
 
@@ -91,3 +114,4 @@ def _token_weights(place: Slot, token: Token) -> dict[str, float]:
 
 
 register_extensions(DEFAULT_KEY)
+register_answer_extensions(DEFAULT_KEY)

@@ -60,8 +60,10 @@ class JointStrategy:
         return found
 
     def readings(self, doc: Doc, sources: Mapping[str, Source], count: int) -> list[Reading]:
-        """The best readings of a question of at most MAX_WORDS tokens, best first."""
-        model, tokens = self.model(sources), [token.text for token in doc]
+        """A question's best readings, best first. A text over MAX_WORDS gets an empty one."""
+        model, tokens = self.model(sources), [token.text for token in doc[: MAX_WORDS + 1]]
+        if len(tokens) > MAX_WORDS:
+            return [Reading(tokens, [], 0.0)]
         spans, _, scores = model.decoder(_windows(model, doc, _outside(sources))[:1], count)
         return [
             read(model, tokens, spans[spans[:, RANK] == rank].tolist(), score)

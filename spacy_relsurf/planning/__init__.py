@@ -1,0 +1,1 @@
+"""From a reading of a question to a plan, or to the reason why there is none."""

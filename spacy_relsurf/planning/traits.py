@@ -1,0 +1,63 @@
+"""How each relation behaves, in the data and in speech. Found once, in training."""
+
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from ..graph.model import Graph
+from ..lang import load_language
+from ..names.normalize import fold, name_words
+
+_MOSTLY = 0.9
+
+
+class Traits(NamedTuple):
+    subject_acts: bool  # "A mentored B", as against "A mentor B" and "A mentored_by B"
+    is_symmetric: bool
+    is_single: bool  # no subject has two objects
+    yes: list[int]  # the nodes for yes and for no, where those are all its values
+    no: list[int]
+    currency: str
+
+
+def find_traits(graph: Graph, lang: str) -> list[Traits]:
+    syntax, found = load_language(lang).syntax, []
+    for number, relation in enumerate(graph.schema.relations):
+        subjects, objects = graph.triples[graph.triples[:, 1] == number][:, ::2].T.astype(np.int64)
+        distinct = np.unique(objects)
+        sample = distinct[:50].tolist()
+        yes, no = (
+            [node for node in sample if fold(graph.names[node]) in syntax.get(word, [])]
+            for word in ("yes", "no")
+        )
+        if len(yes) + len(no) < len(distinct):
+            yes, no = [], []
+        loops = graph.schema.end_roots[2 * number] == graph.schema.end_roots[2 * number + 1]
+        mirrored = np.isin(objects << 32 | subjects, subjects << 32 | objects) if loops else []
+        comparable = distinct[np.isfinite(graph.values[distinct])][:1].tolist()
+        written = "".join(graph.names[node] for node in comparable)
+        found.append(
+            Traits(
+                _subject_acts(relation.name, lang),
+                bool(len(mirrored) and np.mean(mirrored) > _MOSTLY),
+                bool(np.diff(subjects).all()),
+                yes,
+                no,
+                "".join(sign for sign in written if unicodedata.category(sign) == "Sc"),
+            )
+        )
+    return found
+
+
+def _subject_acts(name: str, lang: str) -> bool:
+    from ..lang.lexical import load_words
+
+    language, known, words = load_language(lang), load_words(lang), name_words(name) or [""]
+    if words[-1] in language.prepositions:
+        return words[-1] not in language.syntax.get("agent", [])
+    # A verb is named by an inflected form, and has more forms in common use than a noun.
+    verb = words[0]
+    shares = [known.frequencies[form] for form in known.inflections(verb)]
+    forms = sum(share > max(shares) / 30 for share in shares)
+    return verb not in language.function_words and known.lemma(verb) != verb and forms > 2

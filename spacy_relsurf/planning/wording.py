@@ -1,0 +1,84 @@
+"""The grammar of a question: its operators, adjectives of degree and small words."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..detect.joint.reading import Reading
+from ..lang import Degree, load_language
+from ..names.normalize import fold
+
+_LONGEST_OPERATOR = 4
+
+
+class Operator(NamedTuple):
+    start: int
+    end: int
+    names: frozenset[str]  # keys of the language's `operators`
+
+
+class Grammar:
+    def __init__(self, lang: str) -> None:
+        self.language = language = load_language(lang)
+        self.operators: dict[str, set[str]] = defaultdict(set)
+        for name, phrases in language.operators.items():
+            for phrase in phrases:
+                self.operators[fold(phrase)].add(name)
+        classes = {**language.syntax, "preposition": language.prepositions}
+        classes |= {"light": language.light_words, "article": language.articles}
+        self.classes = {name: frozenset(map(fold, words)) for name, words in classes.items()}
+        self.degrees: dict[str, list[Degree]] = defaultdict(list)
+        for degree in language.degrees:
+            self.degrees[fold(degree.word)].append(degree)
+
+
+class Wording:
+    """One reading's words. Those inside a name or a value have no grammar."""
+
+    def __init__(self, reading: Reading, grammar: Grammar) -> None:
+        self.reading, self.grammar = reading, grammar
+        self.words = [fold(token) for token in reading.tokens]
+        for part in reading.parts:
+            if part.kind in ("name", "unknown", "value"):
+                self.words[part.start : part.end] = ["\0"] * (part.end - part.start)
+        self.operators = self._find_operators()
+
+    def _find_operators(self) -> list[Operator]:
+        found, start, words = [], 0, self.words
+        while start < len(words):
+            for end in range(min(start + _LONGEST_OPERATOR, len(words)), start, -1):
+                names = self.grammar.operators.get("".join(words[start:end]))
+                if names and words[start] and words[end - 1]:
+                    found.append(Operator(start, end, frozenset(names)))
+                    start = end - 1
+                    break
+            start += 1
+        return found
+
+    def is_a(self, position: int, *classes: str) -> bool:
+        word = self.words[position] if 0 <= position < len(self.words) else ""
+        return any(word in self.grammar.classes.get(name, ()) for name in classes)
+
+    def holds(self, start: int, end: int, *classes: str) -> bool:
+        return any(self.is_a(position, *classes) for position in range(start, end))
+
+    def next_word(self, position: int) -> int:
+        """The first word from here on that is neither punctuation nor an article."""
+        while position < len(self.words) and (
+            not self.words[position] or self.is_a(position, "article")
+        ):
+            position += 1
+        return position
+
+    def between(self, start: int, end: int, *names: str) -> Operator | None:
+        """The last operator of one of these names that lies within the tokens."""
+        for operator in reversed(self.operators):
+            if (
+                start <= operator.start
+                and operator.end <= end
+                and operator.names.intersection(names)
+            ):
+                return operator
+        return None
+
+    def text(self, start: int, end: int) -> str:
+        return " ".join(self.reading.tokens[start:end])
