@@ -25,6 +25,12 @@ def test_triples_get_types_from_their_relations(tmp_path):
     assert list(graph.names).count("Elba") == 2  # a ship and a port
 
 
+def test_a_type_is_named_by_the_word_that_follows_its_names(tmp_path):
+    rows = "".join(f"{ship},tonnage,5\n{ship} Dock,serves,{ship} ferry\n" for ship in SHIPS)
+    graph = read(tmp_path, "subject,relation,object\n" + rows, "graph.csv")
+    assert "ferry.tonnage" in graph.schema.labels
+
+
 def test_a_schema_splits_a_name_by_root_type(tmp_path):
     content = "subject,relation,object\nA,owner,Kell\nA,buyer,Kell\nA,town,Kell\n"
     rows = "owner,lot,owner,party,\nbuyer,lot,buyer,party,\ntown,lot,town,,\n"

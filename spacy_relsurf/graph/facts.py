@@ -1,6 +1,7 @@
 """What readers hand over: facts between keys, before types are settled and nodes numbered."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
@@ -39,9 +40,16 @@ class Facts:
         self.aliases = pl.concat([self.aliases, other.aliases])
         self.parents |= other.parents
 
-    def names(self, keys: pl.Series) -> pl.Series:
-        listed = self.entities.unique("key", keep="first")
-        return keys.replace(listed["key"], listed["name"])
+    @cached_property
+    def last_words(self) -> pl.DataFrame:
+        """Each object of several words, as its `start` and its last `word`."""
+        objects = pl.concat([column.pairs["object"] for column in self.columns]).unique()
+        parts = objects.str.extract_groups(r"^(?<start>.+) (?<word>\p{L}+)$")
+        return parts.struct.unnest().drop_nulls()
+
+    def names(self, keys: list[str]) -> dict[str, str]:
+        """The names of those keys that are not their own."""
+        return dict(self.entities.filter(pl.col("key").is_in(keys)).select("key", "name").rows())
 
 
 def sample(texts: pl.Series, size: int = 300) -> list[str]:

@@ -1,34 +1,16 @@
 """Working out the types that neither the files nor the user's schema give."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
 import polars as pl
 
 from ..errors import RelsurfError
-from .facts import Column, Facts, sample, share_in
+from .facts import Column, Facts
+from .groups import Group, group_ends
 from .measures import infer_kind
-from .people import PERSON, look_like_people
+from .people import PERSON
 from .schema import OBJECT, SUBJECT, Relation, Schema, ValueKind
-from .words import LINKING_WORDS, shared_word, snake_case, type_of_relation, unused, word_set
-
-# Ends that share less than this are different things with some names in common.
-_SAME_KIND = 0.4
-_YES_NO = word_set("yes no y n true false t f x ja nein oui non sí si")
-
-
-@dataclass
-class _Group:
-    """Relation ends that hold the same kind of thing."""
-
-    keys: pl.Series
-    root: str = ""
-    ends: list[tuple[Column, int]] = field(default_factory=list)  # those that lack a type
-    is_given: bool = False
-
-    def relations(self, side: int) -> list[str]:
-        """Their names, the largest first."""
-        return list(dict.fromkeys(column.name for column, end in self.ends if end == side))
+from .words import LINKING_WORDS, shared_word, snake_case, type_of_relation, unused
 
 
 def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
@@ -94,7 +76,7 @@ def _check_kinds(schema: Schema, given: Schema) -> None:
             )
 
 
-def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) -> list[_Group]:
+def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) -> list[Group]:
     typed: dict[str, list[pl.Series]] = {}
     untyped: dict[tuple[str, str, int], list[Column]] = {}
     for column in facts.columns:
@@ -103,78 +85,18 @@ def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) ->
                 typed.setdefault(schema.root(name), []).append(column.keys(side))
             elif not name and (side == SUBJECT or id(column) not in values):
                 untyped.setdefault((column.name, column.subject_type, side), []).append(column)
-    if not untyped and fixed >= typed.keys():
-        return []
-    groups = [
-        _Group(pl.concat(keys).unique(), root, is_given=root in fixed)
-        for root, keys in sorted(typed.items())
-    ]
+    known = [Group(keys, root, is_given=root in fixed) for root, keys in sorted(typed.items())]
     loose = [
-        _Group(
-            pl.concat([c.keys(side) for c in columns]).unique(), ends=[(c, side) for c in columns]
-        )
+        Group([column.keys(side) for column in columns], ends=[(c, side) for c in columns])
         for (_, _, side), columns in untyped.items()
     ]
-    # The largest ends go first, so that each small one meets a nearly whole group.
-    for group in sorted(loose, key=lambda group: -len(group.keys)):
-        _join(groups, group)
-    return _gather_people(groups, facts)
+    return group_ends(known, loose, facts)
 
 
-def _join(groups: list[_Group], new: _Group) -> None:
-    is_flag = len(new.keys) < 5 and _YES_NO.issuperset(new.keys.str.to_lowercase())
-    overlaps = [0 if is_flag else _overlap(new, group) for group in groups]
-    if max(overlaps, default=0) >= _SAME_KIND:
-        _merge(groups[overlaps.index(max(overlaps))], new)
-    else:
-        groups.append(new)
-
-
-def _overlap(new: _Group, group: _Group) -> float:
-    small, large = sorted((new.keys, group.keys), key=len)
-    # A catalogue's column is joined to its items while the table is read.
-    is_catalogue = all(column.subject_type and not column.iri for column, _ in new.ends)
-    if is_catalogue and group.root and not group.is_given and not group.ends:
-        return 0
-    # A few much-used labels turn up in any long list of names by chance.
-    uses = sum(len(column.pairs) for column, _ in new.ends) / len(new.keys)
-    if len(new.keys) < 10 and uses > 20 and len(group.keys) > 100 * len(new.keys):
-        return 0
-    # Objects that include a known type's members need not all be of that type.
-    return (
-        share_in(new.keys, group.keys)
-        if group.root and new.relations(OBJECT)
-        else share_in(small, large)
-    )
-
-
-def _merge(group: _Group, other: _Group) -> None:
-    group.keys = pl.concat([group.keys, other.keys]).unique()
-    group.ends += other.ends
-
-
-def _gather_people(groups: list[_Group], facts: Facts) -> list[_Group]:
-    """People are one kind of thing even where their columns have no name in common."""
-    people = next((group for group in groups if group.root == PERSON), None)
-    kept = []
-    for group in groups:
-        is_loose = not group.root and look_like_people(
-            list(facts.names(pl.Series(sample(group.keys))))
-        )
-        if is_loose and people:
-            _merge(people, group)
-            continue
-        if is_loose:
-            people, group.root = group, PERSON
-        kept.append(group)
-    return kept
-
-
-def _assign_types(group: _Group, facts: Facts, schema: Schema, taken: set[str], lang: str) -> None:
+def _assign_types(group: Group, facts: Facts, schema: Schema, taken: set[str], lang: str) -> None:
     roles = {name: type_of_relation(name, lang) for name in group.relations(OBJECT)}
-    has_subjects = bool(group.relations(SUBJECT)) or (
-        group.root != PERSON and group.root in {column.subject_type for column in facts.columns}
-    )
+    outgoing = set(group.relations(SUBJECT))
+    has_subjects = outgoing or any(group.root == c.subject_type != "" for c in facts.columns)
     if not group.root:
         name = _subject_name(group, facts) if has_subjects else None
         name = name or _shared_name(list(roles.values())) or "item"
@@ -188,7 +110,7 @@ def _assign_types(group: _Group, facts: Facts, schema: Schema, taken: set[str], 
             continue
         role = roles[column.name]
         is_ours = role in taken and schema.root(role) == group.root
-        if is_ours or not keeps_roles or column.name in group.relations(SUBJECT):
+        if is_ours or not keeps_roles or column.name in outgoing:
             column.object_type = role if is_ours else group.root
             continue
         column.object_type = own.setdefault(role, unused(role, taken))
@@ -204,7 +126,7 @@ def _shared_name(roles: list[str]) -> str | None:
     return shared_word(set(roles), -1) or shared_word(set(roles), 0) or next(iter(roles), None)
 
 
-def _subject_name(group: _Group, facts: Facts) -> str | None:
+def _subject_name(group: Group, facts: Facts) -> str | None:
     outgoing, incoming = group.relations(SUBJECT), group.relations(OBJECT)
     # x_size and x_colour start from an x; a_x and b_x lead to one.
     prefix = shared_word(outgoing, 0)
@@ -213,13 +135,12 @@ def _subject_name(group: _Group, facts: Facts) -> str | None:
     return shared_word(incoming, -1) or _word_after_names(group, facts) or prefix
 
 
-def _word_after_names(group: _Group, facts: Facts) -> str | None:
+def _word_after_names(group: Group, facts: Facts) -> str | None:
     """The word that the graph's own names add to the group's: `X (1997 kind)`, or `X kind`."""
-    names = facts.names(group.keys)
+    keys = group.keys()
+    names = keys.replace(facts.names(keys.to_list()))
     bracketed = names.str.extract(r"\(.*?(\p{L}+)\)$")
-    others = pl.concat([column.keys(OBJECT) for column in facts.columns]).unique()
-    parts = others.str.extract_groups(r"^(.+) (\p{L}+)$").struct.unnest()
-    following = parts.filter(pl.col("1").is_in(names.implode()))["2"]
+    following = facts.last_words.filter(pl.col("start").is_in(names.implode()))["word"]
     for words in (bracketed.drop_nulls(), following):
         counts = words.rename("word").value_counts().sort("count", "word", descending=True)
         if len(counts) and counts["count"][0] >= max(3, 0.6 * len(words)):

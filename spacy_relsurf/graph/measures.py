@@ -31,11 +31,14 @@ def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
     """The kind of value that a relation's objects are, or None if they are names."""
     words = set(name.split("_"))
     written = [text for text in sample(texts) if not re.match(NO_VALUE, text)]
-    values = [value for text in written if (value := _any_reading(text, lang))]
-    if not values or words & CODE_WORDS or any(re.fullmatch(r"0\d{2,}", t) for t in written):
+    if not written or words & CODE_WORDS or any(re.fullmatch(r"0\d{2,}", t) for t in written):
         return None
-    if len(values) < 0.75 * len(written):
-        return None
+    values: list[Value] = []
+    for count, text in enumerate(written, 1):
+        if value := _any_reading(text, lang):
+            values.append(value)
+        elif count - len(values) > 0.25 * len(written):
+            return None
     kinds = Counter(value.kind for value in values)
     numbers = [value for value in values if value.kind == "number"]
     if all(_bare_date(value) for value in numbers) and numbers and _is_dated(name, numbers):

@@ -182,8 +182,10 @@ def _from_records(records: list[dict[str, Any]], path: Path) -> pl.DataFrame:
     series = []
     for key, cells in columns.items():
         lists = [cells.get(row) for row in range(len(records))]
-        column = pl.Series(key, lists, pl.List(pl.String))
-        series.append(tidy(column if max(map(len, cells.values())) > 1 else column.list.first()))
+        if max(map(len, cells.values())) > 1:
+            series.append(tidy(pl.Series(key, lists, pl.List(pl.String))))
+        else:
+            series.append(tidy(pl.Series(key, [cell[0] if cell else None for cell in lists])))
     return named(pl.DataFrame(series), list(columns))
 
 

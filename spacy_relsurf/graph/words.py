@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import regex
@@ -105,7 +105,6 @@ def shared_word(names: Iterable[str], position: int) -> str | None:
     return next((w for w, n in words.most_common() if n > 1 and w not in LINKING_WORDS), None)
 
 
-def unused(name: str, taken: Iterable[str]) -> str:
-    taken = set(taken)
+def unused(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
-    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
+    return name if name not in taken else next(other for other in numbered if other not in taken)
