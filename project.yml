@@ -12,6 +12,9 @@ vars:
   lang: "en"
   name: "relsurf"
   version: "0.1.0"
+  # For the wikidata workflow: your email address or web page, and how many films to pull.
+  contact: ""
+  films: 50000
 
 directories: ["assets", "configs", "training", "metrics", "packages"]
 
@@ -26,6 +29,9 @@ workflows:
     - train
     - evaluate
     - package
+  wikidata:
+    - collect-films
+    - train-films
 
 commands:
   - name: mine
@@ -73,3 +79,22 @@ commands:
       - "training/model"
     outputs:
       - "packages/${vars.lang}_${vars.name}-${vars.version}/dist"
+
+  - name: collect-films
+    help: "Pull films from Wikidata and their text from Wikipedia. Needs --vars.contact."
+    script:
+      - "python -m spacy_relsurf collect training/films --contact '${vars.contact}' --endpoint https://query.wikidata.org/sparql --query assets/wikidata/films.rq --facts assets/wikidata/film-facts.rq --limit ${vars.films} --wiki https://en.wikipedia.org/w/api.php"
+    deps:
+      - "assets/wikidata"
+    outputs:
+      - "training/films/graph.nt.gz"
+      - "training/films/snippets.jsonl.gz"
+
+  - name: train-films
+    help: "Train a full-size film pipeline on what was collected."
+    script:
+      - "python -m spacy_relsurf train training/films --method ${vars.method} --cache training/cache --output training/films-model"
+    deps:
+      - "training/films"
+    outputs:
+      - "training/films-model"
