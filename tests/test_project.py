@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 from spacy.cli.evaluate import evaluate
@@ -13,6 +14,7 @@ from spacy.training import Example
 from spacy_relsurf.components.base import components_of
 from spacy_relsurf.components.inputs import Inputs, load_data
 from spacy_relsurf.gold import gold_row
+from spacy_relsurf.storage import state_from_bytes
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,10 +28,10 @@ def test_a_config_trains_the_same_pipeline_as_the_command(
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     nlp.initialize()
     saved = [
-        {pipe.name: pipe.to_bytes() for pipe in components_of(pipeline)}
+        {pipe.name: state_from_bytes(pipe.to_bytes()) for pipe in components_of(pipeline)}
         for pipeline in (nlp, spacy.load(trained_folder(method)))
     ]
-    assert saved[0] == saved[1]
+    np.testing.assert_equal(*saved)
 
 
 def test_spacy_train_learns_from_labels_and_spacy_evaluate_agrees(relsurf, films_csv, tmp_path):

@@ -3,10 +3,12 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import spacy
 
 from spacy_relsurf import RelsurfError
+from spacy_relsurf.storage import state_from_bytes
 from spacy_relsurf.training import train, update
 
 NEW_FILM = "Glass Harbour,2021,Oda Brisk,Ivo Renn,Tam O'Dell,drama\n"
@@ -162,6 +164,7 @@ def test_other_components_and_a_second_graph_are_left_alone(films_csv, tmp_path)
 def test_rebuilds_are_identical_whatever_the_hash_seed(starter_folder, tmp_path, run_python):
     script = """
 import sys
+from spacy_relsurf.storage import state_from_bytes
 from spacy_relsurf.training import train
 for method in ("joint", "paper"):
     train(sys.argv[1], f"{sys.argv[2]}/{method}", method=method, cache=sys.argv[2] + ".cache")
@@ -169,5 +172,9 @@ for method in ("joint", "paper"):
     saved = []
     for seed in ("1", "2"):
         run_python("-c", script, starter_folder, tmp_path / seed, env={"PYTHONHASHSEED": seed})
-        saved.append({p: b for p, b in contents(tmp_path / seed).items() if p.suffix == ".npz"})
-    assert saved[0] and saved[0] == saved[1]
+        files = contents(tmp_path / seed).items()
+        saved.append(
+            {path: state_from_bytes(data) for path, data in files if path.suffix == ".npz"}
+        )
+    assert saved[0]
+    np.testing.assert_equal(*saved)
