@@ -164,7 +164,6 @@ def test_other_components_and_a_second_graph_are_left_alone(films_csv, tmp_path)
 def test_rebuilds_are_identical_whatever_the_hash_seed(starter_folder, tmp_path, run_python):
     script = """
 import sys
-from spacy_relsurf.storage import state_from_bytes
 from spacy_relsurf.training import train
 for method in ("joint", "paper"):
     train(sys.argv[1], f"{sys.argv[2]}/{method}", method=method, cache=sys.argv[2] + ".cache")
