@@ -13,7 +13,7 @@ from .query.plan import Plan
 from .query.result import Result
 from .query.sparql import Query
 
-READINGS = 4
+READINGS = 6
 _RIVAL, _FALLBACK = 0.7, 3.0  # how far behind the best reading another may be, in nats
 _MOST_ALTERNATIVES = 5
 
@@ -34,7 +34,13 @@ class Response:
 
     @property
     def answers(self) -> list[str]:
-        return self.result.texts if self.result else []
+        if not self.result:
+            return []
+        if self.result.query.plan.root.ranking:
+            return self.result.texts
+        # What the question itself named is the least news.
+        said = {part.text.casefold() for part in self.reading.parts if part.kind == "name"}
+        return sorted(self.result.texts, key=lambda text: text.casefold() in said)
 
     @property
     def support(self) -> tuple[int, float]:
@@ -122,7 +128,7 @@ class Answerer:
         notes = ["Every word was understood."]
         graph = self.domain.graph
         for part in planned.reading.parts:
-            if part.kind == "name" and part.inexact:
+            if part.kind == "name" and (part.inexact or part.partial):
                 notes = [f"Read '{part.text}' as {graph.names[part.nodes[0]]}."]
         if result.truncated:
             notes.append(f"Only the first {self.limit:,} answers are given.")

@@ -57,6 +57,16 @@ class Words:
         shares = sorted(self.frequencies[form] for form in self.inflections(word))
         return len(shares) > 1 and shares[-2] > shares[-1] / 15
 
+    def compounds(self, head: str) -> list[str]:
+        """Words that end in this one and begin with another: "songwriter" for "writer"."""
+        endings = tuple(form for form in self.inflections(head) if len(form) >= 5)
+        return [
+            word
+            for word in (self.everyday if endings else [])
+            if word.endswith(endings)
+            and any(len(first := word.removesuffix(e)) >= 4 and first != word and first in self.common for e in endings)
+        ]
+
     def family(self, word: str) -> list[str]:
         return self._by_stem.get(self.stem(word), [])
 

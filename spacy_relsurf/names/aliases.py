@@ -20,10 +20,10 @@ class Form(IntEnum):
 
     FULL = 0
     GIVEN = 1  # an alias from the graph or the synonyms file
-    VARIANT = 2  # no article, no middle name, a numeral as digits
+    VARIANT = 2  # no article, a numeral as digits
     INFLECTED = 3
     DEMONYM = 4
-    SHORT = 5  # without its generic tail: a company's "Holdings"
+    SHORT = 5  # no middle name, or no generic tail such as "Holdings"
     SURNAME = 6
     TITLE_PART = 7  # either side of a colon
     OPENING = 8
@@ -139,7 +139,7 @@ class AliasMaker:
         elif root in self.personal and len(words) <= 5:
             yield words[-1:], Form.SURNAME
             if len(words) > 2:
-                yield [words[0], words[-1]], Form.VARIANT
+                yield [words[0], words[-1]], Form.SHORT
                 yield words[-2:], Form.SURNAME
         elif not words[-1][0].isdecimal():
             yield words[-1:], Form.LAST_WORD

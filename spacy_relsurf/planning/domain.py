@@ -13,7 +13,7 @@ from .refusal import Refusal
 from .traits import Traits
 from .wording import Grammar
 
-_NEAR_MEANING = 1.5
+_NEAR_MEANING = 2.5
 
 
 class Domain:

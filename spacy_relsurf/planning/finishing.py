@@ -9,6 +9,7 @@ from .sketch import Sketch, Variable
 from .wording import Wording
 
 _IDLE_CUE, _NO_SHARING, _OTHER_TARGET, _NOT_THE_ASKED = 3.0, 8.0, 2.0, 6.0
+_DETOUR = 3.5  # going out along a relation and back again, with no word that asks for it
 
 
 class Rank(NamedTuple):
@@ -31,6 +32,7 @@ class Finisher:
     ) -> None:
         self.items, self.degrees, self.wording, self.domain = items, degrees, wording, domain
         self.shares = bool(wording.between(0, len(wording.words), "same"))
+        self.compares = bool(wording.between(0, len(wording.words), "same", "other"))
         self.question_word = self._question_word()
 
     def _question_word(self) -> int | None:
@@ -63,8 +65,23 @@ class Finisher:
         if (ranked := self._ranks(sketch)) is None:
             return
         cost, ranks = sketch.cost + ranked[0], ranked[1]
-        if self.shares and not any(shared_ends(sketch)):
-            cost += _NO_SHARING
+        pairs = list(shared_ends(sketch))
+        twins = [
+            a
+            for pair in pairs
+            for a, b in (pair, pair[::-1])
+            if sketch.variables[b].fixed and not sketch.variables[a].fixed
+        ]
+        cost += _NO_SHARING * (self.shares and not pairs)
+        cost += (
+            _DETOUR
+            * (not self.compares)
+            * sum(not all(sketch.variables[v].fixed for v in pair) for pair in pairs)
+        )
+        # A name that was read in a role must be given one.
+        cost += _IDLE_CUE * (
+            not sketch.edges and any(item.is_fixed and item.relations for item in self.items)
+        )
         counted = {rank.variable for rank in ranks if rank.relation is None}
         free = [n for n, v in enumerate(sketch.variables) if not v.fixed and n not in counted]
         free += [
@@ -73,6 +90,8 @@ class Finisher:
             if v.fixed and v.fixed.is_either and sketch.edges and not free
         ]
         asked, is_sure = self._asked(sketch, free)
+        if twins and self.compares and self.question_word is None:
+            asked = twins[0]
         bare = [n for n in free if self._is_bare(sketch, n, ranks)]
         for target in free:
             others = self._asked_with(sketch, target, bare)
@@ -127,7 +146,7 @@ class Finisher:
                 choices = [edge.object, edge.subject]
                 if self.domain.ends[edge.relation][0] == self.domain.ends[edge.relation][1]:
                     choices.sort(key=lambda number: len(sketch.edges_at(number)))
-            elif item.kind == "type" and not self._only_qualifies(at):
+            elif item.kind == "type" and not item.qualifies:
                 choices = [home]
             elif item.kind == "name" and item.relations and self.domain.is_inflected(item.parts[0]):
                 choices = [edge.subject for edge in sketch.edges_at(home)]  # "comedies"
@@ -143,22 +162,19 @@ class Finisher:
                     )
         return None, False
 
-    def _only_qualifies(self, at: int) -> bool:
-        """A type word that merely owns the noun after it: "the book's author", "book prices"."""
-        item, after = self.items[at], self.items[at + 1 : at + 2]
-        if not after or after[0].kind != "relation" or item.is_plural or item.is_question_word:
-            return False
-        is_owner = after[0].start == item.end + self.wording.is_a(item.end, "possessive")
-        return (
-            is_owner
-            and not after[0].parts[0].marked
-            and not self.wording.is_a(item.start - 1, "asks")
-        )
-
     def _ranks(self, sketch: Sketch) -> tuple[float, tuple[Rank, ...]] | None:
         total, ranks = 0.0, []
         for degree in self.degrees:
             options = list(self._rank_options(sketch, degree))
+            if degree.within_cue:
+                subject = sketch.edges[sketch.homes[self.items.index(degree.within_cue)]].subject
+                if sketch.variables[subject].fixed:
+                    continue
+                options = [
+                    (0.5 + degree.relations[r.relation or 0], r)
+                    for _, r in options
+                    if r.variable == subject
+                ]
             options = [
                 o
                 for o in options

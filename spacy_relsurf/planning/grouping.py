@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ..detect.joint.reading import Part
-from ..names.normalize import fold, name_words
+from ..names.normalize import fold
 from ..query.plan import Range
 from .domain import Domain
 from .items import Item
@@ -28,6 +28,7 @@ class Grouper:
             self._add(part)
         self._add_rankings()
         self.items.sort(key=lambda item: item.start)
+        self._join_qualifiers()
         self._join_measures()
         self._bound_values()
         self._coordinate()
@@ -58,6 +59,8 @@ class Grouper:
         item.relations = {} if part.relation is None else {part.relation: 0.0}
         degrees = wording.grammar.degrees.get(wording.words[part.end - 1], [])
         if part.kind == "value":
+            if len(part.text) > 1 and self._is_pronoun(part):
+                return
             item.kind = "value"
         elif part.kind == "name":
             pass
@@ -87,10 +90,45 @@ class Grouper:
                 item.kind, item.nodes, item.is_choice = "name", tuple(traits.yes), True
         self.items.append(item)
 
+    def _is_pronoun(self, part: Part) -> bool:
+        """The "one" of "the longest one"."""
+        wording = self.wording
+        is_counted = any(
+            other.start == part.end and other.kind == "cue" for other in wording.reading.parts
+        )
+        is_bound = wording.between(part.start - 3, part.start, "than", *_BOUNDS)
+        return fold(part.text) in wording.grammar.classes.get("pronoun", ()) and not (
+            is_counted or is_bound
+        )
+
+    def _join_qualifiers(self) -> None:
+        """Of two nouns side by side the second is what is meant: "price range", "book prices"."""
+        wording = self.wording
+        heads = {
+            item.start: item
+            for item in self.items
+            if item.kind == "relation" and not item.parts[0].marked
+        }
+        for part in list(self.leftovers):
+            if (
+                part.end in heads
+                and self.domain.relations_of(part.text)
+                and not wording.grammar.degrees.get(fold(part.text))
+            ):
+                heads[part.end].start = part.start
+                self.leftovers.remove(part)
+        for item in self.items:
+            head = heads.get(item.end + wording.is_a(item.end, "possessive"))
+            if item.kind == "type" and head and not item.is_plural and not item.is_question_word:
+                # In "which book costs", the second word is a verb.
+                item.qualifies = not wording.is_a(item.start - 1, "asks") or wording.is_a(
+                    head.end, "auxiliary"
+                )
+
     def _is_operator(self, part: Part) -> bool:
         """An operator that the decoder also took for a hint, as "how many" is of numbers."""
-        operator = self.wording.between(part.start, part.end, "count")
-        return operator is not None and (operator.start, operator.end) == (part.start, part.end)
+        operator = self.wording.between(part.start, part.end + 1, "count")
+        return operator is not None and operator.start == part.start and operator.end >= part.end
 
     def _add_degree(self, item: Item, grade: int) -> bool:
         """Whether the part is an adjective of degree that needs no item of another kind."""
@@ -351,12 +389,18 @@ class Grouper:
         wording = self.wording
         spoken = {i for operator in wording.operators for i in range(operator.start, operator.end)}
         spoken |= {i for item in self.items for i in range(item.start, item.end)}
-        starts = {item.start: item for item in self.items}
-        loose = [
-            part.text
-            for part in self.leftovers
-            if part.start not in spoken and not self._qualifies(part, starts.get(part.end))
+        loose = [part.text for part in self.leftovers if part.start not in spoken]
+        # "What kind" asks for something, unless a cue says what.
+        starts = {item.start for item in self.items if item.kind == "relation"}
+        loose += [
+            wording.text(i - 1, i + 1)
+            for i in range(len(wording.words))
+            if wording.is_a(i, "kind")
+            and wording.is_a(i - 1, "asks")
+            and i not in spoken
+            and wording.next_word(i + 2) not in starts
         ]
+
         inside = {i for item in self.items for i in range(item.start, item.end)}
         for operator in wording.operators:
             if (
@@ -374,9 +418,3 @@ class Grouper:
             raise not_understood(*loose)
         if not self.items:
             raise Refusal("out_of_scope", "The question mentions nothing in the graph.")
-
-    def _qualifies(self, part: Part, head: Item | None) -> bool:
-        """A word of the schema that only qualifies the cue after it, as in "price range"."""
-        if head is None or head.kind not in ("relation", "degree"):
-            return False
-        return any(fold(part.text) in name_words(r.name) for r in self.domain.schema.relations)

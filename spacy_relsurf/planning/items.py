@@ -28,6 +28,7 @@ class Item:
     after_and: bool = False
     is_plural: bool = False
     is_question_word: bool = False
+    qualifies: bool = False  # a type word that only owns the noun after it: "book prices"
     # Of a degree:
     signs: dict[int, int] = field(default_factory=dict)  # by relation; 1 for the most
     sign: int = 1
@@ -35,6 +36,7 @@ class Item:
     than: "Item | None" = None
     counts: bool = False  # "the most books"
     measure_said: bool = False
+    within_cue: "Item | None" = None  # the relation whose own name holds this superlative
 
     @property
     def is_fixed(self) -> bool:

@@ -60,6 +60,8 @@ class Planned:
             subjects = [n for n in named if any(edge.subject == n for edge in sketch.edges)]
             root = builder.node([*subjects, *named, 0][0], ())
             return Plan(root, "exists" if sketch.edges and self._is_yes_or_no() else "describe")
+        if (measure := self._asked_measure()) is not None:
+            return Plan(builder.node(targets[0], ()), through=(Step(measure),))
         edges = [edge for target in targets for edge in sketch.edges_at(target)]
         is_leaf = (
             len(edges) == len(targets)
@@ -89,6 +91,25 @@ class Planned:
         is_one = root.named is not None or root.is_cut
         is_amount = self.domain.schema.value_kind(steps[0].relation) not in (None, "date")
         return Plan(root, self._ask(is_one if is_amount and not steps[0].inverse else None), steps)
+
+    def _asked_measure(self) -> int | None:
+        """ "What is the highest price" asks for the price, not for what has it."""
+        target, wording = self.draft.sketch.variables[self.draft.targets[0]], self.wording
+        for variable, degree, relation in self.draft.ranks:
+            is_first = all(
+                part.start >= degree.start for part in self.reading.parts if part.kind != "plain"
+            )
+            is_asked = (
+                is_first and wording.is_a(self.question_word or 0, "asks") and degree.measure_said
+            )
+            if (
+                variable == self.draft.targets[0]
+                and is_asked
+                and not degree.than
+                and not (target.word and target.word.start == degree.end)
+            ):
+                return relation if wording.holds(0, degree.start, "copula") else None
+        return None
 
     def _ask(self, is_one_amount: bool | None) -> Ask:
         """`is_one_amount` is None unless the answers are amounts."""
@@ -244,9 +265,6 @@ def _superlatives_in_names(items: list[Item], wording: Wording, domain: Domain) 
         if item.kind != "relation" or item.is_plural or not degrees or degrees[0].grade != 2:
             continue
         subject = domain.ends[next(iter(item.parts)).relation or 0][0]
-        following = next((other for other in items if other.start >= item.end), None)
-        if following and following.kind == "name" and following.types == [subject]:
-            continue
         measures = {
             r: m
             for r, m in domain.measures(wording.words[item.start]).items()
@@ -266,6 +284,7 @@ def _superlatives_in_names(items: list[Item], wording: Wording, domain: Domain) 
                     relations=relations,
                     signs=signs,
                     measure_said=True,
+                    within_cue=item,
                 )
             )
     return found
@@ -296,9 +315,27 @@ def _check_draft(draft: Draft, items: list[Item], wording: Wording) -> None:
             if item.kind == "relation" and sketch.homes[at] == number
         ]
         ends = [sketch.variables[end] for end in (edge.subject, edge.object)]
-        is_backed = bool(ends[1].word or (ends[1].fixed and ends[0].word))
+        is_backed = bool(
+            ends[1].word or any(wording.between(cue.start - 2, cue.start, "count") for cue in cues)
+        )
         for cue in cues:
             part = cue.parts[0]
+            agents = [
+                i
+                for i in items
+                if i.start == cue.end + 1 and i.kind == "name" and wording.is_a(cue.end, "agent")
+            ]
+            if (
+                agents
+                and part.marked
+                and part.source == "schema"
+                and all(end.fixed is not agents[0] for end in ends)
+                and not ends[1].word
+            ):
+                name = agents[0].parts[0].text
+                raise Refusal(
+                    "unknown_name", f"The graph has nobody named '{name}' in that role.", (name,)
+                )
             if part.source not in _GUESSED or wording.is_a(part.start, "light"):
                 continue
             is_adjective = any(item.kind == "type" and item.start == cue.end for item in items)

@@ -104,7 +104,7 @@ class Sketcher:
             variables = (*sketch.variables, Variable(type_name, at, **slot))  # type: ignore[arg-type]
             apart = Sketch(base, variables, sketch.edges, (*sketch.homes, new))
             if not item.negated:
-                yield apart._replace(cost=base + 0.3 * bool(new))
+                yield apart._replace(cost=base + 0.3 * bool(new or item.relations))
             yield from self._bridges(apart, at)
 
     def _merge_cost(self, sketch: Sketch, number: int, item: Item) -> float | None:
@@ -141,6 +141,8 @@ class Sketcher:
             and not word.is_question_word
         ):
             return 0.0
+        if word.qualifies:
+            return 0.5
         if word.is_plural or word.is_question_word or self.wording.is_a(word.start - 1, "asks"):
             return None
         is_beside = end - start <= 1 and not self.wording.holds(start, end, "preposition")
@@ -161,6 +163,8 @@ class Sketcher:
                 cost += _OTHER_ROLE * (
                     item.kind == "name" and bool(item.relations) and relation not in item.relations
                 )
+                cost += 0.5 * any(edge.relation == relation for edge in sketch.edges)
+                cost += 2.0 * (ends[0] == ends[1] and relation not in self.read)
                 cost -= 0.3 * self.domain.priors[relation]
                 others = self._candidates(sketch, ends[1 - side], exclude=new) + [_NEW] * is_own
                 for other in others:

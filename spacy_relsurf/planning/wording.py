@@ -23,6 +23,9 @@ class Grammar:
         for name, phrases in language.operators.items():
             for phrase in phrases:
                 self.operators[fold(phrase)].add(name)
+        for phrase in language.light_words:  # "fall under" sets no bound
+            if " " in phrase:
+                self.operators[fold(phrase)].add("idiom")
         classes = {**language.syntax, "preposition": language.prepositions}
         classes |= {"light": language.light_words, "article": language.articles}
         self.classes = {name: frozenset(map(fold, words)) for name, words in classes.items()}

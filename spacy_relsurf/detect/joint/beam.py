@@ -3,7 +3,21 @@
 import numpy as np
 
 from ...names.keys import compiled
-from .tables import CUE, FILLER, N_WORDS, NAME, PLAIN, SOUGHT, TYPE, VALUE, Lattice, Tables
+from .tables import (
+    CUE,
+    FILLER,
+    N_WORDS,
+    NAME,
+    OF,
+    PLAIN,
+    PREPOSITION,
+    SOUGHT,
+    TYPE,
+    UNKNOWN,
+    VALUE,
+    Lattice,
+    Tables,
+)
 
 BEAM_SIZE = 24
 _ONE = np.uint64(1)
@@ -117,20 +131,26 @@ def _neighbour_score(tables: Tables, lattice: Lattice, earlier: int, later: int,
     left_role, right_role = tables.roles[left.role], tables.roles[right.role]
     nearness = 1.0 - 0.2 * gap
     if left.kind == CUE and right.kind == CUE:
-        is_compound = gap == 0 and left.role != right.role and not (left.marked or right.marked)
-        return -costs.compound if is_compound else 0.0
+        return 0.0
     if left.kind == CUE or right.kind == CUE:
         cue_first = left.kind == CUE
         other = right if cue_first else left
+        as_object, as_subject = costs.name_then_cue, costs.subject_then_cue
+        if cue_first:
+            as_object, as_subject = costs.cue_then_name, costs.cue_then_subject
+            if right.after == OF and other.kind != VALUE:
+                as_object, as_subject = as_subject, as_object
         if other.kind != TYPE and left.role == right.role:
-            return nearness * (costs.cue_then_name if cue_first else costs.name_then_cue)
+            return nearness * as_object
         wanted = left_role.subject_root if cue_first else right_role.subject_root
         if tables.roles[other.role].root == wanted:
-            return nearness * (costs.cue_then_subject if cue_first else costs.subject_then_cue)
+            return nearness * as_subject
     elif left_role.root == right_role.root and left.kind != VALUE and right.kind != VALUE:
         if (left.kind == TYPE) != (right.kind == TYPE):
             is_beside = gap <= (left.kind == TYPE) and not (left.marked or right.marked)
-            return costs.apposition if is_beside else 0.0
+            if is_beside and not (gap and right.after == PREPOSITION):
+                return costs.apposition * (0.5 if gap and right.after == OF else 1.0)
+            return 0.0
         if left.kind != TYPE and gap == 0 and left_role.has_parent:
             return -costs.second_name
     return 0.0
@@ -152,6 +172,8 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
         if edge.kind == TYPE and edge.marked:
             asked |= own
             sought |= own if edge.marked == SOUGHT else np.uint64(0)
+        if edge.kind == UNKNOWN and not path.opened and at == 0:
+            score -= costs.lone_unknown
         if not edge.bit:
             subjects |= own if edge.kind >= NAME else np.uint64(0)
             if edge.kind >= NAME and not role.is_subject and path.opened:

@@ -61,7 +61,7 @@ def read_words(tables: Tables, lattice: Lattice, text: np.ndarray, at: int) -> i
 
 @compiled
 def _price_words(tables: Tables, lattice: Lattice) -> None:
-    costs, total = tables.costs, 0.0
+    costs, total, after = tables.costs, 0.0, -1
     for i in range(lattice.sizes[N_WORDS]):
         word = lattice.words[i]
         state = extend(SEED, lattice.letters, word.start, word.end)
@@ -69,12 +69,15 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
         word.frequency = tables.word_frequencies[known] if known >= 0 else costs.unseen_word
         word.is_number = _ZERO <= lattice.letters[word.start] <= _NINE
         word.is_filler = word.is_function = word.is_cue = word.ends_filler = False
-        word.edges, word.type, word.before = -1, -1, total
+        word.edges, word.type, word.before, word.after = -1, -1, total, after
+        after = -1
         score = word.frequency - costs.unexplained
         if word.phrase >= 0:  # a filler's row comes first, and then the surest
             entry = tables.phrase_rows[tables.phrase_offsets[word.phrase]]
             word.is_filler = entry.kind == FILLER
             word.is_function = word.is_filler and entry.target != LIGHT_WORD
+            if word.is_filler:
+                after = word.after if entry.target == ARTICLE else np.int64(entry.target)
             if entry.kind in (CUE, TYPE) and entry.weight >= _SURE:
                 score = max(score, costs.cue_word)
                 word.type = tables.roles[entry.target].root if entry.kind == TYPE else -1
@@ -111,6 +114,7 @@ def add_edge(
     edge.score = plain_score(lattice, start, end) + gain
     edge.node, edge.source, edge.edits, edge.marked = -1, -1, 0, 0
     edge.first, edge.stop = lattice.words[start].first, lattice.words[end - 1].stop
+    edge.after = lattice.words[start].after
     edge.previous, lattice.words[start].edges = lattice.words[start].edges, number
     sizes[N_EDGES] += 1
     return number
@@ -168,6 +172,8 @@ def _add_phrase(
             if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
                 continue
             kind = CUE
+        if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):
+            gain -= tables.costs.compound
         if kind == FILLER:
             if end - start + edits == 1:
                 continue
@@ -184,6 +190,19 @@ def _add_phrase(
             ):
                 edge = lattice.edges[add_edge(tables, lattice, start, end, kind, role, gain)]
                 edge.source, edge.edits, edge.marked = row, edits, entry.marked
+
+
+@compiled
+def _qualifies_next(tables: Tables, lattice: Lattice, end: int, role: int) -> bool:
+    """Whether the word after a cue is a noun for some other relation, as in "price range"."""
+    phrase, is_noun = lattice.words[end].phrase if end < lattice.sizes[N_WORDS] else -1, False
+    if phrase >= 0:
+        for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
+            entry = tables.phrase_rows[row]
+            if entry.kind == CUE and entry.target == role:
+                return False
+            is_noun |= entry.kind == CUE and entry.weight >= _SURE and not entry.marked
+    return is_noun
 
 
 @compiled

@@ -18,7 +18,9 @@ from .tables import (
     FILLER,
     FUNCTION_WORD,
     LIGHT_WORD,
+    OF,
     PHRASE_ROW,
+    PREPOSITION,
     SOUGHT,
     TYPE,
     VERB,
@@ -36,7 +38,13 @@ KINDS = {
     "bias": BIAS,
 }
 _MARKS = {"verb": VERB, "sought": SOUGHT, "who": WHO}
-FILLER_SORTS = {"function": FUNCTION_WORD, "article": ARTICLE, "light": LIGHT_WORD}
+FILLER_SORTS = {
+    "function": FUNCTION_WORD,
+    "article": ARTICLE,
+    "preposition": PREPOSITION,
+    "of": OF,
+    "light": LIGHT_WORD,
+}
 # Sources that state a meaning. The others guess at one, and give way to a much surer reading.
 STATED = frozenset({"schema", "language", "synonyms"})
 _GUESS_MARGIN = 1.2

@@ -80,6 +80,8 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
                 role_gain -= costs.unlisted_role
             if is_grammar:
                 ceiling = costs.filler_name if here.relation < 0 else costs.filler_value
+                if start and end == count and words[start - 1].ends_filler:
+                    ceiling = -0.5  # a request that ends here needs something to be about
                 role_gain = min(role_gain, -ceiling - (start == 0))  # requests come first
             role_gain += introduction(tables, lattice, start, role)
             edge = lattice.edges[add_edge(tables, lattice, start, stop, kind, role, role_gain)]

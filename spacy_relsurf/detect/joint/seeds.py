@@ -29,6 +29,8 @@ def filler_entries(lang: str) -> Iterator[Entry]:
     asks = language.syntax.get("asks", [])
     for sort, group in (
         ("article", language.articles),
+        ("of", language.syntax.get("of", [])[:1]),
+        ("preposition", language.prepositions),
         ("function", [*function_words, *asks]),
         ("light", [*language.light_words, *operators]),
     ):
@@ -49,6 +51,7 @@ class Seeder:
         # Words with a job of their own mean a relation only if its name holds them.
         self.reserved = self.grammar | operators | {degree.word for degree in language.degrees}
         self.question_words = {word for group in language.stands_for.values() for word in group}
+        self.time_words = set(language.stands_for.get("date", []))
 
     def entries(self) -> list[Entry]:
         return [
@@ -63,6 +66,26 @@ class Seeder:
         """The first two nouns of a concept are near enough to mean any measure that fits it."""
         nouns = [noun for noun in concept[:2] if noun not in self.question_words]
         return [form for noun in nouns for form in self.words.inflections(noun)]
+
+    def _verbs(self, noun: str) -> list[str]:
+        """The forms of what a doer does: "edits" and "edited" for "editor"."""
+        noun, endings = self.words.lemma(noun), self.language.syntax.get("doer_endings", [])
+        stems = [noun.removesuffix(ending) for ending in endings if noun.endswith(ending)]
+        # A verb has many forms, which tells "edit" from the "col" of "color".
+        forms = [self.words.inflections(stem) for stem in stems if len(stem) > 2]
+        is_alike = lambda verb: (
+            self.vectors is None
+            or self.vectors.similarity(noun, verb) > 0.3
+            or verb + "r" == noun
+            or verb + "er" == noun
+        )
+        return [
+            form
+            for group in forms
+            if len(group) > 3 and any(map(is_alike, group))
+            for form in group
+            if form not in self.reserved
+        ]
 
     def _is_category(self, word: str) -> bool:
         """A much-used name, which must not be lost to a guess that it is a cue."""
@@ -95,7 +118,9 @@ class Seeder:
             is_verb = has_preposition and len(own) == 1 and self.words.lemma(own[0]) != own[0]
             yield from self._meaning(own, "verb" if is_verb else "cue", relation.label, NAMED)
             if len(own) > 1:
-                yield Entry(" ".join(whole), "cue", relation.label, len(own) * NAMED, "schema")
+                yield Entry(
+                    " ".join(whole), "cue", relation.label, len(own) * (NAMED + 1.5), "schema"
+                )
             if has_preposition:
                 yield Entry(whole[-1], "before", relation.label, _PREPOSITION, "schema")
 
@@ -112,6 +137,14 @@ class Seeder:
                     yield Entry(
                         form, kind, target, weight - 0.2 - (form not in inflections), "schema"
                     )
+            if kind != "type":
+                yield from (
+                    Entry(verb, "verb", target, weight - 0.5, "schema")
+                    for verb in self._verbs(word)
+                )
+            for compound in self.words.compounds(word):
+                if not self._is_category(compound):
+                    yield Entry(compound, kind, target, weight - 2.5, "vectors")
         if self.vectors is None:
             return
         for seed in [*words, " ".join(words)] if len(words) > 1 else words:
@@ -120,7 +153,7 @@ class Seeder:
                 for form in [word, *self.words.inflections(word)]:
                     if word not in self.reserved and form not in self.reserved:
                         is_taken = form in self.language.light_words or self._is_category(form)
-                        is_taken |= form in self.question_words and kind != "type"
+                        is_taken |= form in self.time_words and kind != "type"
                         share = _LIGHT_SHARE if is_taken else 1.0
                         yield Entry(form, kind, target, round(near * share, 2), "vectors")
 

@@ -132,6 +132,7 @@ class _Round:
         view = self._without(uses)
         told = view.relations[view.relations.max(axis=1) >= 0.5]
         coverage = len(told) / len(uses)
+        alone = [use for use, row in zip(uses, view.relations, strict=True) if row.max() < 0.5]
         shares = (told.sum(axis=0) + self.base) / (len(told) + 1)
         lifts = np.log(shares / (1.02 - shares)) - np.log(self.base / (1.02 - self.base))
         best = int((lifts * (shares > 0.65)).argmax())
@@ -141,8 +142,8 @@ class _Round:
                 self.targets[best],
                 min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25,
             )
-        elif coverage < 0.25:
-            yield from self._sole_meaning(uses, guesses)
+        elif sole := list(self._sole_meaning(alone, guesses)) if coverage < 0.7 else []:
+            yield from sole
         elif max(guesses.values(), default=0) < 2 and self._means_nothing(uses, told):
             yield "filler", "light", 0.0
 

@@ -12,7 +12,7 @@ FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN = range(7)
 # Lexicon entries that weigh other spans: the name that follows, and a label anywhere.
 BEFORE, BIAS = 7, 8
 # A filler's target says which sort it is. A light word may well be a name too.
-FUNCTION_WORD, ARTICLE, LIGHT_WORD = range(3)
+FUNCTION_WORD, ARTICLE, PREPOSITION, OF, LIGHT_WORD = range(5)
 
 # The bytes that end a token in the decoder's input, and the one that ends a question.
 TOKEN_END, NUMBER_END, CONTINUED, QUESTION_END = b" ", b"\t", b"\v", b"\n"
@@ -52,6 +52,7 @@ class Costs(NamedTuple):
     compound: float = 4.0  # of two cues side by side, the first only qualifies the second
     both_ends: float = 1.75  # few questions name both ends of a relation
     idle_verb: float = 4.5
+    lone_unknown: float = 8.0  # rare words alone are no question
     unmet: float = 4.0
     unconnected: float = 6.0
     unanchored: float = 3.0
@@ -112,6 +113,7 @@ WORD = np.dtype(
         ("phrase", "i8"),
         ("edges", "i8"),  # the last edge that starts here
         ("type", "i8"),  # the root type that it is a sure word for, or -1
+        ("after", "i8"),
         ("is_filler", "?"),
         ("is_function", "?"),
         ("is_cue", "?"),
@@ -133,6 +135,7 @@ EDGE = np.dtype(
         ("source", "i8"),  # the name's key or the lexicon's row
         ("edits", "i8"),
         ("marked", "i8"),
+        ("after", "i8"),  # the sort of filler before it, articles aside, or -1
         ("first", "i8"),
         ("stop", "i8"),
     ],
