@@ -89,7 +89,7 @@ def test_json_lists_and_nested_objects(tmp_path):
 
 
 def test_a_row_of_units_joins_the_header(tmp_path):
-    graph = read(tmp_path, "name,mass,cost\n,kg,EUR\nMug,2,3\nJug,4,5\n")
+    graph = read(tmp_path, "name,mass,Cost (€)\n,kg,EUR\nMug,2,3\nJug,4,5\n")
     assert graph.schema.kinds == {"mass_kg": "number", "cost_eur": "money"}
 
 

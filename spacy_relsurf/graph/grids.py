@@ -76,9 +76,7 @@ def under_header(grid: pl.DataFrame, source: str) -> pl.DataFrame:
         logger.warning("%s: leaving out the last row, which holds totals.", source)
         body = body.head(-1)
     if len(body) > 1 and _are_units(body.row(0), body.row(1)):
-        header = tuple(
-            " ".join(filter(None, pair)) for pair in zip(header, body.row(0), strict=True)
-        )
+        header = tuple(map(_with_unit, header, body.row(0)))
         body = body.slice(1)
     return named(body, header)
 
@@ -123,6 +121,11 @@ def _are_units(row: Row, below: Row) -> bool:
         all(re.fullmatch(r"\D{1,12}", text) and parse_value(value or "") for text, value in cells)
         and not row[0]
     )
+
+
+def _with_unit(name: str | None, unit: str | None) -> str | None:
+    is_new = name and unit and snake_case(unit) not in snake_case(name).split("_")
+    return f"{name} {unit}" if is_new else name
 
 
 def named(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
