@@ -14,9 +14,10 @@ from .ask import ask
 from .collect import collect
 from .evaluate import convert, evaluate
 from .parse import parse
+from .report import report
 from .train import mine, train, update
 
-COMMANDS: list[Callable] = [train, ask, update, parse, evaluate, mine, convert, collect]
+COMMANDS: list[Callable] = [train, ask, update, parse, evaluate, report, mine, convert, collect]
 
 app = typer.Typer(
     help="Train a spaCy pipeline on a knowledge graph, and understand questions about it.",
