@@ -277,10 +277,11 @@ def test_pipelines_that_give_no_answers(show, trained_folder, method):
     assert ("spielburger => Steven Spielberg" in lines) == (method == "joint")
 
 
-def test_a_long_list_is_cut_but_keeps_rare_statuses(show, starter_nlp, monkeypatch):
+def test_a_long_list_is_cut_but_keeps_rare_statuses(show, trained_folder, monkeypatch):
     monkeypatch.setattr(log, "MAX_LISTED", 30)
+    monkeypatch.setattr(log, "MAX_KEPT_WORDS", 0)
     questions = [*(f"films from {year}" for year in range(1970, 2020)), "qwpx zzrt"]
-    page = show(build_page(starter_nlp, title="long", questions=questions))
+    page = show(build_page(spacy.load(trained_folder()), title="long", questions=questions))
     expect(page.locator("#questions")).to_contain_text("30 of the 51 distinct questions")
     assert len(listed(page)) == 20
     page.locator("#questions").get_by_text("Show more").click()
