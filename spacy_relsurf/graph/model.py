@@ -29,7 +29,7 @@ class Graph:
         return len(self.names)
 
     def node_id(self, node: int) -> str:
-        return self.ids[node] or self.names[node]
+        return (self.ids.data.size and self.ids[node]) or self.names[node]
 
     @cached_property
     def end_counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

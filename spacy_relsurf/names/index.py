@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..graph.model import Graph
 from ..graph.strings import Strings
 from ..steering import Steering
 from ..storage import State
 from .aliases import MAX_NAME_WORDS, AliasMaker, Form
+from .compiling import compiled
 from .keys import SEED, build_table, extend, find, position_of
 from .normalize import fold
 from .spelling import Spelling
@@ -67,12 +67,14 @@ class NameIndex:
         return self._nodes(key, Form.GIVEN) if key >= 0 else []
 
     def find(self, tokens: Sequence[str], *, aliases: bool = False) -> list[NameMatch]:
-        """Every span that is a name, overlapping ones too; with `aliases`, derived forms as well."""
+        """Every span that is a name, overlapping ones too; with `aliases`, derived forms also."""
         words = Strings.of(self.spelling.words(tokens))
         loosest = Form.TITLE_PART if aliases else Form.GIVEN
+        spans = np.empty((len(words) * MAX_NAME_WORDS, 3), np.int32)
+        count = _find_spans(self.slots, words.data, words.offsets, spans)
         return [
             NameMatch(start, end, nodes)
-            for start, end, key in _spans(self.slots, words.data, words.offsets)
+            for start, end, key in spans[:count].tolist()
             if (nodes := self._nodes(key, loosest))
         ]
 
@@ -89,13 +91,13 @@ class NameIndex:
             "spelling": self.spelling.to_state(),
             "steering": self.steering.rules,
             "keys": vars(self.keys),
-            "arrays": [self.slots, self.offsets, self.entries],
+            "table": [self.slots, self.offsets, self.entries],
             "common_words": sorted(self.common_words),
         }
 
     @classmethod
     def from_state(cls, state: State) -> "NameIndex":
-        slots, offsets, entries = state["arrays"]
+        slots, offsets, entries = state["table"]
         return cls(
             Graph.from_state(state["graph"]),
             Spelling(*state["spelling"]),
@@ -125,9 +127,10 @@ def _steer(
     return table
 
 
-@njit(cache=True)
-def _spans(slots: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> list[tuple[int, int, int]]:
-    found = []
+@compiled
+def _find_spans(slots: np.ndarray, data: np.ndarray, offsets: np.ndarray, spans: np.ndarray) -> int:
+    """Fill rows of (start, end, key), and count them."""
+    count = 0
     for start in range(len(offsets) - 1):
         if offsets[start] == offsets[start + 1]:
             continue
@@ -137,5 +140,6 @@ def _spans(slots: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> list[tup
                 state = extend(state, data, offsets[last], offsets[last + 1])
                 key = find(slots, state)
                 if key >= 0:
-                    found.append((start, last + 1, key))
-    return found
+                    spans[count, 0], spans[count, 1], spans[count, 2] = start, last + 1, key
+                    count += 1
+    return count

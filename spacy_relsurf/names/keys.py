@@ -1,26 +1,22 @@
 """A hash table from byte strings to their positions, in one array that compiled code can read.
 
-A slot holds 36 bits of the hash above 28 bits of position, so a lookup costs one cache miss.
+A slot holds 36 bits of the hash above 28 bits of position. Nearly all lookups are for spans and
+respellings that are no key, so the first eighth of the array is a Bloom filter, which stays in the
+processor's cache and turns them away with one read.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 
 from ..errors import RelsurfError
 from ..graph.strings import Strings
+from .compiling import compiled
 
 SEED = np.uint64(0xCBF29CE484222325)  # FNV-1a, which can be extended a word at a time
 _PRIME = np.uint64(0x100000001B3)
 _MIX = np.uint64(0xD6E8FEB86659FD93)
-_BITS = np.uint64(28)
+_ONE, _BITS = np.uint64(1), np.uint64(28)
 _LOW = np.uint64(2**28 - 1)
 MAX_KEYS = 150_000_000
-
-# For functions that allocate nothing. Counting references to their arrays would cost more than
-# their work, at run time and in compiling.
-compiled: Any = njit(cache=True, _nrt=False, no_cfunc_wrapper=True)
 
 
 def build_table(keys: Strings) -> np.ndarray:
@@ -32,7 +28,7 @@ def build_table(keys: Strings) -> np.ndarray:
 def table_of_hashes(hashes: np.ndarray) -> np.ndarray:
     if len(hashes) > MAX_KEYS:
         raise RelsurfError(f"The graph gives over {MAX_KEYS:,} names and aliases. Split it.")
-    slots = np.zeros(len(hashes) * 8 // 5 + 2, dtype=np.uint64)
+    slots = np.zeros(8 * (len(hashes) // 5 + 1), dtype=np.uint64)
     _fill(slots, hashes)
     return slots
 
@@ -49,14 +45,17 @@ def step(state: np.uint64, byte: int) -> np.uint64:
 @compiled
 def extend(state: np.uint64, data: np.ndarray, start: int, end: int) -> np.uint64:
     for i in range(start, end):
-        state = step(state, np.int64(data[i]))
+        state = step(state, np.int64(data[np.uint64(i)]))  # unsigned, so never from the end
     return state
 
 
 @compiled
 def find(slots: np.ndarray, state: np.uint64) -> int:
     """The position of the key with this hash, or -1."""
-    return int(np.int64(slots[_slot(slots, _mixed(state))] & _LOW)) - 1
+    mixed = _mixed(state)
+    if _marks(mixed) & ~slots[_scaled(mixed, len(slots) >> 3)]:
+        return -1
+    return int(np.int64(slots[_slot(slots, mixed)] & _LOW)) - 1
 
 
 @compiled
@@ -66,10 +65,25 @@ def _mixed(state: np.uint64) -> np.uint64:
 
 
 @compiled
+def _scaled(mixed: np.uint64, size: int) -> np.uint64:
+    return ((mixed & _LOW) * np.uint64(size)) >> _BITS
+
+
+@compiled
+def _marks(mixed: np.uint64) -> np.uint64:
+    """The bits that a key sets in its word of the filter."""
+    marks = np.uint64(0)
+    for shift in range(40, 64, 6):
+        marks |= _ONE << (mixed >> np.uint64(shift) & np.uint64(63))
+    return marks
+
+
+@compiled
 def _slot(slots: np.ndarray, mixed: np.uint64) -> np.int64:
-    slot = np.int64(((mixed & _LOW) * np.uint64(len(slots))) >> _BITS)
+    first = len(slots) >> 3
+    slot = first + np.int64(_scaled(mixed, len(slots) - first))
     while slots[slot] and slots[slot] >> _BITS != mixed >> _BITS:
-        slot = slot + 1 if slot + 1 < len(slots) else np.int64(0)
+        slot = slot + 1 if slot + 1 < len(slots) else first
     return slot
 
 
@@ -83,6 +97,7 @@ def _hash_all(hashes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> None
 def _fill(slots: np.ndarray, hashes: np.ndarray) -> None:
     for position in range(len(hashes)):
         mixed = _mixed(hashes[position])
+        slots[_scaled(mixed, len(slots) >> 3)] |= _marks(mixed)
         slots[_slot(slots, mixed)] = (mixed >> _BITS << _BITS) | np.uint64(position + 1)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
 from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
 from .kernel import decode
+from .priors import role_types
 from .tables import (
     CONTINUED,
     EXTRA,
@@ -26,8 +26,10 @@ from .tables import (
 Extra = tuple[int, int, int, int, float]
 
 _MAX_CACHED_WORDS = 50_000
+_NUMBER_END = ord(NUMBER_END)  # `in` finds an int in bytes sooner than it finds bytes
 _SURE_VALUE, _BARE_NUMBER = 6.0, 1.0
 _LARGE_AMOUNT = 10_000
+_BARE_KINDS = {"money": 1.0, "number": 0.7, "duration": 0.0}  # which is said with no unit
 
 
 class Encoded(NamedTuple):
@@ -53,6 +55,7 @@ class Decoder:
         self.tables, self.spelling = tables, index.spelling
         self.quantities = QuantityReader(index.spelling)
         schema = index.graph.schema
+        self.role_types = role_types(schema)
         self._kinds = [schema.value_kind(number) for number in range(len(schema.relations))]
         self._valued = [(relation, kind) for relation, kind in enumerate(self._kinds) if kind]
         self._records: dict[int, bytes] = {}
@@ -72,19 +75,17 @@ class Decoder:
 
     def encode_doc(self, doc: Doc) -> Encoded:
         """For a Doc of at most MAX_WORDS tokens. Most hold no number and only words seen before."""
-        orths, records = doc.to_array(ORTH).tolist(), self._records
-        try:
-            text = b"".join([records[orth] for orth in orths])
-        except KeyError:
+        orths, records = [token.orth for token in doc], self._records
+        parts: list = list(map(records.get, orths))
+        if None in parts:
             if len(records) > _MAX_CACHED_WORDS:
                 records.clear()
-            strings = doc.vocab.strings
-            parts = [records.get(o) or self._record(self.spelling.word(strings[o])) for o in orths]
-            records.update(zip(orths, parts, strict=True))
-            text = b"".join(parts)
-        if NUMBER_END in text:
-            strings = doc.vocab.strings
-            return self.encode([strings[orth] for orth in orths])
+            for i, orth in enumerate(orths):
+                if parts[i] is None:
+                    parts[i] = records[orth] = self._record(self.spelling.word(doc[i].text))
+        text = b"".join(parts)
+        if _NUMBER_END in text:
+            return self.encode([token.text for token in doc])
         return Encoded(text, len(orths))
 
     def encode(self, tokens: Sequence[str]) -> Encoded:
@@ -117,5 +118,5 @@ def value_gain(quantity: Quantity, kind: str) -> float:
     if kind == "date" or quantity.kind == "date":
         return 0.0
     if quantity.kind == "number":
-        return _BARE_NUMBER + (quantity.low >= _LARGE_AMOUNT) + (kind == "number")
+        return _BARE_NUMBER + (quantity.low >= _LARGE_AMOUNT) + _BARE_KINDS[kind]
     return _SURE_VALUE / 2 if kind == "number" else 0.0

@@ -1,11 +1,14 @@
 """Compiled: decode a batch of questions into flat arrays of spans and label weights."""
 
+from typing import Any
+
 import numpy as np
 
+from ...names.compiling import compiled
 from ...names.inexact import MAX_LETTERS
-from ...names.keys import compiled
 from .beam import BEAM_SIZE, PATH, search
 from .lattice import add_extra, add_phrases, read_words
+from .links import favour_linked_names
 from .mentions import add_names
 from .tables import (
     EDGE,
@@ -83,6 +86,7 @@ def _decode(
             add_extra(tables, lattice, extras, extra)
             extra += 1
         add_names(tables, lattice)
+        favour_linked_names(tables, lattice)
         first = search(tables, lattice, paths, counts)
         stop = first + counts[lattice.sizes[N_WORDS]]
         for rank in range(scores.shape[1]):
@@ -98,7 +102,7 @@ def _decode(
             if paths[best].score > -np.inf:
                 span_count = _write_spans(lattice, paths, best, question, rank, spans, span_count)
             paths[best].score = -np.inf
-    return span_count, weight_count
+    return int(span_count), int(weight_count)
 
 
 @compiled
@@ -111,7 +115,7 @@ def _tally_labels(
     best: int,
     tally: np.ndarray,
 ) -> None:
-    """For each label: its share of the readings' probability, its last path, whether it is chosen."""
+    """By label: its share of the readings' probability, its last path, whether it is chosen."""
     shares, last_path, chosen = tally[0], tally[1], tally[2]
     for label in range(len(shares)):
         shares[label], last_path[label], chosen[label] = 0.0, -1.0, 0.0
@@ -124,7 +128,7 @@ def _tally_labels(
             if edge.kind in (PLAIN, FILLER):
                 continue
             role = tables.roles[edge.role]
-            name_label = role.name_label if edge.kind in (NAME, UNKNOWN) else np.int32(-1)
+            name_label: Any = role.name_label if edge.kind in (NAME, UNKNOWN) else np.int32(-1)
             for label in (role.label, name_label):
                 if label >= 0 and last_path[label] != path:
                     shares[label], last_path[label] = shares[label] + mass, path

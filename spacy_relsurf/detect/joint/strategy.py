@@ -11,13 +11,16 @@ from ..gazetteer import Gazetteer
 from ..protocols import Detection, Source
 from ..sources import ContextCues, SurfaceForms
 from .decoder import Encoded, Extra
-from .kernel import RANK
+from .kernel import NODE, RANK
 from .model import Model
-from .priors import role_types
 from .reading import Reading, read
 from .tables import CUE, MAX_WORDS, NAME, PLAIN, UNKNOWN
 
+_BUILT_IN = (Gazetteer, SurfaceForms, ContextCues)
 _OUTSIDE_GAIN = 8.0  # for a third party's evidence of weight 1
+
+# Where a window's results go: its Doc's weights, mentions and evidence, and its first token.
+Place = tuple[dict[str, float], list, list, int]
 
 
 class JointStrategy:
@@ -45,16 +48,17 @@ class JointStrategy:
     def __call__(self, docs: Sequence[Doc], sources: Mapping[str, Source]) -> list[Detection]:
         model = self.model(sources)
         outside = _outside(sources)
-        found = [Detection({}, [], []) for _ in docs]
-        questions, places = [], []
-        for detection, doc in zip(found, docs, strict=True):
+        encode = model.decoder.encode_doc
+        found, questions, places = [], [], []
+        for doc in docs:
+            found.append(detection := Detection({}, [], []))
             if len(doc) <= MAX_WORDS and not outside:
-                questions.append(model.decoder.encode_doc(doc))
-                places.append((detection, 0))
+                questions.append(encode(doc))
+                places.append((*detection, 0))
             else:
                 windows = _windows(model, doc, outside)
                 questions += windows
-                places += [(detection, MAX_WORDS * i) for i in range(len(windows))]
+                places += [(*detection, MAX_WORDS * i) for i in range(len(windows))]
         if questions:
             _fill(model, questions, places)
         return found
@@ -81,33 +85,32 @@ class JointStrategy:
         return {"_model": None, "_saved": self.to_state()}
 
 
-def _fill(model: Model, questions: list[Encoded], places: list[tuple[Detection, int]]) -> None:
+def _fill(model: Model, questions: list[Encoded], places: list[Place]) -> None:
     """Plain tuples stand in for Mention and Evidence, which take several times as long to make."""
     spans, weights, _ = model.decoder(questions)
     labels, span_labels, node_id = model.labels, model.span_labels, model.index.graph.node_id
-    roles = role_types(model.index.graph.schema)
-    for question, label, weight in zip(
-        *weights[:, :2].astype(int).T.tolist(), weights[:, 2].tolist(), strict=True
-    ):
-        known = places[question][0][0]
-        if weight > known.get(labels[label], 0.0):
-            known[labels[label]] = weight
-    for question, _, start, end, kind, role, node, *_ in spans[::-1].tolist():
+    roles = model.decoder.role_types
+    for question, number, weight, _ in zip(*weights.T.tolist(), strict=True):
+        known, label = places[int(question)][0], labels[int(number)]
+        if weight > known.get(label, 0.0):
+            known[label] = weight
+    # By column, since a list for each row would keep the garbage collector busy.
+    columns = spans[::-1, : NODE + 1].T.tolist()
+    for question, _, start, end, kind, role, node in zip(*columns, strict=True):
         if kind == PLAIN:
             continue
-        (known, mentions, evidence), shift = places[question]
-        is_name = kind in (NAME, UNKNOWN)
+        known, mentions, evidence, shift = places[question]
         kb_id = node_id(node) if kind == NAME else ""
         if kind >= NAME:
             mentions.append((start + shift, end + shift, roles[role], kb_id))
-        if given := span_labels[is_name][role]:
-            evidence.append(
-                (start + shift, end + shift, {g: known.get(g, 0.0) for g in given}, kb_id)
-            )
-    if len(places) > 1:
-        for detection, shift in places:
-            if shift == MAX_WORDS:
-                detection.mentions.sort()
+        if given := span_labels[kind in (NAME, UNKNOWN)][role]:
+            shares = {}
+            for label in given:
+                shares[label] = known.get(label, 0.0)
+            evidence.append((start + shift, end + shift, shares, kb_id))
+    for _, mentions, _, shift in places:
+        if shift == MAX_WORDS:
+            mentions.sort()
 
 
 def _windows(model: Model, doc: Doc, outside: list[Source]) -> list[Encoded]:
@@ -135,8 +138,7 @@ def _inner(source: Source) -> Source:
 
 def _outside(sources: Mapping[str, Source]) -> list[Source]:
     """Third parties' sources. The built-in ones are folded into the decoder's tables."""
-    built_in = (Gazetteer, SurfaceForms, ContextCues)
-    return [source for source in sources.values() if not isinstance(_inner(source), built_in)]
+    return [source for source in sources.values() if not isinstance(_inner(source), _BUILT_IN)]
 
 
 def _gazetteer(sources: Mapping[str, Source]) -> Gazetteer:
