@@ -194,15 +194,15 @@ def test_a_phrase_gets_the_relation_that_its_questions_have(films_csv, tmp_path)
 )
 def test_the_nearest_name(starter_nlp, phrase, role, target):
     suggester = Suggester(find_enricher(starter_nlp).index)
-    assert (
-        suggester.for_name(Stumble(phrase, "", 1, Counter([role]))).line == f"{phrase} => {target}"
-    )
+    stumble = Stumble(phrase, "", count=1, votes=Counter([role]))
+    assert suggester.for_name(stumble).line == f"{phrase} => {target}"
 
 
 @pytest.mark.parametrize(("phrase", "line"), [("not", ""), ("is", "is => !")])
 def test_words_of_the_grammar_are_never_offered_a_relation(starter_nlp, phrase, line):
     suggester = Suggester(find_enricher(starter_nlp).index)
-    assert suggester.for_phrase(Stumble(phrase, "", 1, Counter(["movie.genre"]))).line == line
+    stumble = Stumble(phrase, "", count=1, votes=Counter(["movie.genre"]))
+    assert suggester.for_phrase(stumble).line == line
 
 
 def test_no_rule_is_offered_for_a_word_that_mostly_works(trained_folder):
