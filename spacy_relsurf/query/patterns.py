@@ -17,6 +17,7 @@ Lines = list[str]
 # Oxigraph takes any triple with two variables for a million rows. A subquery with a lower LIMIT
 # runs before it. The limit is raised to the size of the type, so that it never cuts.
 _RUNS_FIRST = 999_999
+_NO_LIMIT = 2**31 - 1  # any LIMIT keeps outer filters out of a subquery
 
 
 def block(opening: str, lines: Lines, closing: str = "}") -> Lines:
@@ -131,7 +132,7 @@ class Patterns:
         if isinstance(condition, AnyOf):
             nodes = [Node(type_name, conditions=(link,)) for link in condition.links]
             return self.sealed(type_name, var, union([self.members(n, var) for n in nodes]))
-        constant = self._constant(condition.node)
+        constant = self.constant(condition.node)
         far = constant or self.far_variable(condition.step)
         self.parents.setdefault(var, (far, condition.step))
         if constant:
@@ -145,6 +146,10 @@ class Patterns:
         # After a lone triple with a name, other such triples can't be moved to the front.
         is_lone = len(lines) == 1 and lines[0].count("?") == 1 and driver is not None
         lines, sets = list(lines), []
+        # Oxigraph runs a group's filters in any order, so the driver's cheap ones go in a subquery.
+        has_filter = any(line.startswith("FILTER(") for line in lines)
+        if isinstance(driver, Link) and has_filter and len(node.conditions) > 1:
+            lines = subquery("*", lines, f"LIMIT {_NO_LIMIT}")
         if node.named and driver != "named":
             lines.append(f"FILTER({self._is(var, node.type, node.named)})")
         if node.excluded:
@@ -164,7 +169,7 @@ class Patterns:
                 lines += block(
                     "FILTER(", joined([self._test(var, c) for c in condition.links], "||"), ")"
                 )
-            elif is_lone and not condition.negated and (far := self._constant(condition.node)):
+            elif is_lone and not condition.negated and (far := self.constant(condition.node)):
                 lines += self.hop(var, condition.step, far)
             else:
                 first, *rest = self._test(var, condition)
@@ -172,7 +177,7 @@ class Patterns:
         return subquery("*", lines) + sets if sets else lines
 
     def _test(self, var: str, link: Link) -> Lines:
-        if far := self._constant(link.node):
+        if far := self.constant(link.node):
             lines = self.hop(var, link.step, far)
         else:
             far = self.far_variable(link.step)
@@ -233,7 +238,8 @@ class Patterns:
         if far.type in self.terms.kinds and (far.within or far.named or far.excluded):
             self.compared.add(link.relation)
 
-    def _constant(self, node: Node) -> str | None:
+    def constant(self, node: Node) -> str | None:
+        """The term for a node that is just one name, if it has just one."""
         if node.named and node.is_only_named and node.type not in self.terms.kinds:
             terms = [term for member in node.named for term in self.terms.spellings(member)]
             return terms[0] if len(terms) == 1 else None

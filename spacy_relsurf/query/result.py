@@ -69,7 +69,9 @@ def read_result(query: Query, solutions: Solutions, statistics: Statistics) -> R
         places = [-int(row[query.support].value) for row in rows]
     answers: dict[object, Answer] = {}
     for column in query.columns:
-        for *_, identity, answer in sorted(_read_column(query, column, rows, places, statistics)):
+        for _, _, _, identity, answer in sorted(
+            _read_column(query, column, rows, places, statistics)
+        ):
             answers.setdefault(identity, answer)
     return Result(query, tuple(answers.values()), truncated=len(solutions) > query.limit)
 
@@ -88,6 +90,8 @@ def _read_column(
         for row, place in zip(rows, places, strict=True)
         if (term := row[column.name]) is not None
     ]
+    if not found:
+        return []
     matches = terms.find(column.type, [term for term, _, _ in found])
     describes = query.plan.ask == "describe"
     owners: list[list[int]] = [[]] * len(found)

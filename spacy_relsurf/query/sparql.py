@@ -107,7 +107,7 @@ class _Writer:
                 extra["owner"] = root
         elif plan.ask == "describe":
             select, extra["owner"] = f"DISTINCT {root} {selected}", root
-        elif self.steps or owner or self._has_paths():
+        elif (self.steps or owner or self._has_paths()) and not self._is_one_hop():
             support = extra["support"] = patterns.variable("support")
             if rows > self.limit:  # so that a cut keeps the best supported
                 tail = f"ORDER BY DESC({support}) {tail}"
@@ -140,6 +140,15 @@ class _Writer:
         reached = sum(estimator.fan_out(root, rows, step.near) for step in self.steps)
         lines = patterns.start(root, self.root) + union(hops)
         return lines, reached, work + rows * len(hops) + reached
+
+    def _is_one_hop(self) -> bool:
+        """Whether the answers are entities one step from one name, and so equal in support."""
+        root, kinds = self.plan.root, self.terms.kinds
+        return (
+            len(self.steps) == 1
+            and self.terms.end_types[self.steps[0].far] not in kinds
+            and self.patterns.constant(root) is not None
+        )
 
     def _has_paths(self) -> bool:
         """Whether answers are two hops from a name, so that some have more support than others."""
