@@ -11,7 +11,7 @@ from numba import njit
 from numba.extending import overload
 
 # Counting references to arrays would cost more than the work done on them.
-_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_OPTIONS: Any = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 def compiled(function: Callable) -> Any:
@@ -45,8 +45,8 @@ def _fingerprint(function: Callable) -> str:
     """Of a function's file, and of the compiled functions and the constants that it uses."""
     digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
     for value in map(function.__globals__.get, function.__code__.co_names):
-        if hasattr(value, "__wrapped__"):
-            digest.update(_fingerprint(value.__wrapped__).encode())
+        if callee := getattr(value, "__wrapped__", None):
+            digest.update(_fingerprint(callee).encode())
         elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
             digest.update(np.asarray(value).tobytes())
     return digest.hexdigest()[:12]

@@ -80,7 +80,7 @@ def _marks(mixed: np.uint64) -> np.uint64:
 
 @compiled
 def _slot(slots: np.ndarray, mixed: np.uint64) -> np.int64:
-    first = len(slots) >> 3
+    first = np.int64(len(slots) >> 3)
     slot = first + np.int64(_scaled(mixed, len(slots) - first))
     while slots[slot] and slots[slot] >> _BITS != mixed >> _BITS:
         slot = slot + 1 if slot + 1 < len(slots) else first
