@@ -20,6 +20,25 @@ logger = logging.getLogger(__name__)
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _ENCODING_SAMPLE = 1 << 24
+MAX_LINE = 50_000_000
+
+
+class _Lines(io.TextIOWrapper):
+    """Refuses an endless line before it fills the memory."""
+
+    def __init__(self, stream: BinaryIO, encoding: str, path: Path) -> None:
+        super().__init__(stream, encoding)
+        self.path = path
+
+    def __next__(self) -> str:  # type: ignore[override]
+        line = self.readline(MAX_LINE + 1)
+        if not line:
+            raise StopIteration
+        if len(line) > MAX_LINE:
+            raise RelsurfError(
+                f"{self.path} has a line of over {MAX_LINE:,} characters. Put one record on a line."
+            )
+        return line
 
 
 def plain_name(path: Path) -> Path:
@@ -53,7 +72,9 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     encoding = encoding or (_detect_encoding(path) if path.is_file() else "utf-8-sig")
     with open_bytes(path) as stream:
         try:
-            yield io.TextIOWrapper(stream, encoding)
+            # A JSON document may well be one line, and is read whole.
+            is_whole = file_format(path) == "json"
+            yield io.TextIOWrapper(stream, encoding) if is_whole else _Lines(stream, encoding, path)
         except UnicodeDecodeError as error:
             near = error.object[max(error.start - 20, 0) : error.end + 20]
             raise RelsurfError(
