@@ -4,23 +4,25 @@ from dataclasses import dataclass, field, replace
 
 from .detect.joint.reading import Reading
 from .detect.joint.tables import MAX_WORDS
+from .planning.building import Choice, Planned
 from .planning.domain import Domain
-from .planning.planner import Planned, plan_reading
+from .planning.planner import plan_reading
 from .planning.refusal import Refusal, Status
 from .query.backend import Backend
 from .query.errors import PlanError, TooCostlyError
-from .query.plan import Plan
 from .query.result import Result
 from .query.sparql import Query
 
 READINGS = 6
-_RIVAL, _FALLBACK = 0.7, 3.0  # how far behind the best reading another may be, in nats
+# How far behind the best reading another may be, in nats: to be offered beside it, and to stand
+# in for it where the schema allows it no plan.
+_RIVAL, _FALLBACK = 0.7, 3.0
+_TELLING = 3.0
 _MOST_ALTERNATIVES = 5
+_FAILURES = ("out_of_scope", "unsupported", "unknown_name", "no_results")
 
-Choice = dict[int, tuple[int, ...]]  # by variable, the nodes that its name is taken for
 
-
-@dataclass
+@dataclass(frozen=True)
 class Response:
     status: Status
     reason: str
@@ -30,11 +32,11 @@ class Response:
     choice: Choice = field(default_factory=dict)
     query: Query | None = None
     result: Result | None = None
-    alternatives: list["Response"] = field(default_factory=list)
+    alternatives: tuple["Response", ...] = ()
 
     @property
     def answers(self) -> list[str]:
-        if not self.result:
+        if self.result is None:
             return []
         if self.result.query.plan.root.ranking:
             return self.result.texts
@@ -43,11 +45,17 @@ class Response:
         return sorted(self.result.texts, key=lambda text: text.casefold() in said)
 
     @property
-    def support(self) -> tuple[int, float]:
+    def support(self) -> tuple[int, int]:
         """How well the graph bears a transcript out, to compare it with others."""
-        order = ("out_of_scope", "unsupported", "unknown_name", "no_results")
-        level = order.index(self.status) if self.status in order else len(order)
+        level = _FAILURES.index(self.status) if self.status in _FAILURES else len(_FAILURES)
         return level, -sum(part.inexact + part.partial for part in self.reading.parts)
+
+    def beside(self, other: "Response", reason: str = "") -> "Response":
+        if not reason and self.status == "ambiguous":
+            reason = self.reason
+        reason = reason or "The question can be read in more than one way."
+        alternatives = (*self.alternatives, other)
+        return replace(self, status="ambiguous", reason=reason, alternatives=alternatives)
 
 
 @dataclass
@@ -64,96 +72,92 @@ class Answerer:
             return Response("unsupported", reason, best)
         response = self._respond(best)
         for reading in others:
-            behind = best.score - reading.score
-            if behind > (_RIVAL if response.query else _FALLBACK) or not _says_as_much(
-                reading, best
-            ):
-                continue
-            rival = self._respond(reading)
-            seen = [response, *response.alternatives]
-            if not rival.query or any(
-                r.query and r.query.sparql == rival.query.sparql for r in seen
-            ):
-                continue
-            if not response.query:
-                response = rival
-            elif rival.answers and set(rival.answers) != set(response.answers):
-                response = (
-                    _ambiguous(response, rival) if response.answers else _ambiguous(rival, response)
-                )
+            lacks_plan = response.status == "unsupported" and not (
+                response.phrases or response.query
+            )
+            if best.score - reading.score > (_FALLBACK if lacks_plan else _RIVAL):
+                break
+            if _says_as_much(reading, best):
+                response = _weigh(response, self._respond(reading, response))
         return response
 
-    def _respond(self, reading: Reading) -> Response:
+    def _respond(self, reading: Reading, known: Response | None = None) -> Response:
+        """`known` is returned, rather than run again, if the reading comes to the same plan."""
         try:
-            planned = plan_reading(reading, self.domain)
-            choices = self._choices(planned)
-            response = self._run(planned, choices[0])
-            rivals = [self._run(planned, choice) for choice in choices[1 : _MOST_ALTERNATIVES + 1]]
+            planned, *mirrored = plan_reading(reading, self.domain)
+            if known and known.query and known.query.plan == planned.plan(known.choice):
+                return known
+            first, *others = self._choices(planned)
+            response = self._run(planned, first)
+            for choice in others[:_MOST_ALTERNATIVES] if response.result else []:
+                response = response.beside(
+                    self._run(planned, choice), self._namesakes(first, others)
+                )
+            for other in mirrored:
+                rival = self._run(other, self._choices(other)[0])
+                response = response.beside(rival) if response.answers else response
         except Refusal as refusal:
             return Response(refusal.status, refusal.reason, reading, refusal.phrases)
         except PlanError as error:
             return Response("unsupported", str(error), reading)
-        if rivals and response.result:
-            names = [self._chosen_names(r) for r in (response, *rivals)]
-            more = len(choices) - len(names)
-            reason = f"Answered for {names[0]}. The name also fits {'; '.join(names[1:])}"
-            reason += f", and {more} more." if more else "."
-            return replace(response, status="ambiguous", reason=reason, alternatives=rivals)
         return response
 
     def _choices(self, planned: Planned) -> list[Choice]:
         """The namesakes that the rest of the question leaves, likeliest first."""
-        namesakes = planned.namesakes()
-        left: Choice = {}
-        for variable, nodes in namesakes.items():
+        left = planned.namesakes()
+        for variable, nodes in left.items():
             try:
-                plan = planned.members(variable, namesakes | left)
-                found = {a.node for a in self.backend.run(plan, max_cost=self.max_cost).answers}
+                result = self.backend.run(planned.members(variable, left), max_cost=self.max_cost)
             except (PlanError, TooCostlyError):
-                found = set(nodes)
+                continue
+            found = {answer.node for answer in result.answers}
             left[variable] = tuple(node for node in nodes if node in found) or nodes[:1]
         first = {variable: nodes[:1] for variable, nodes in left.items()}
         return [first, *(first | {v: (node,)} for v, nodes in left.items() for node in nodes[1:])]
 
     def _run(self, planned: Planned, choice: Choice) -> Response:
-        plan: Plan = planned.plan(choice)
         response = Response("ok", "", planned.reading, (), planned, choice)
         try:
-            response.query = self.backend.compile(plan, limit=self.limit)
-            response.result = result = self.backend.run(response.query, max_cost=self.max_cost)
+            query = self.backend.compile(planned.plan(choice), limit=self.limit)
+            response = replace(response, query=query)
+            result = self.backend.run(query, max_cost=self.max_cost)
         except TooCostlyError as error:
             return replace(response, status="unsupported", reason=str(error))
+        names = self.domain.graph.names
+        notes = [
+            f"Read '{part.text}' as {names[_chosen(part.nodes, choice)[0]]}."
+            for part in planned.reading.parts
+            if part.kind == "name" and (part.inexact or part.partial)
+        ]
         if not result.answers:
-            return replace(response, status="no_results", reason="The graph holds no such fact.")
-        notes = ["Every word was understood."]
-        graph = self.domain.graph
-        for part in planned.reading.parts:
-            if part.kind == "name" and (part.inexact or part.partial):
-                notes = [f"Read '{part.text}' as {graph.names[part.nodes[0]]}."]
-        if result.truncated:
-            notes.append(f"Only the first {self.limit:,} answers are given.")
-        return replace(response, reason=" ".join(notes))
+            reason = " ".join([*notes, "The graph holds no such fact."])
+            return replace(response, status="no_results", reason=reason, result=result)
+        notes += [f"Only the first {self.limit:,} answers are given."] * result.truncated
+        return replace(response, reason=" ".join(notes) or "Every word was used.", result=result)
 
-    def _chosen_names(self, response: Response) -> str:
-        return ", ".join(self.domain.graph.names[nodes[0]] for nodes in response.choice.values())
+    def _namesakes(self, first: Choice, others: list[Choice]) -> str:
+        names = self.domain.graph.names
+        chosen = ", ".join(names[nodes[0]] for nodes in first.values())
+        return f"Answered for {chosen}. The name also fits {len(others):,} more."
+
+
+def _chosen(nodes: tuple[int, ...], choice: Choice) -> tuple[int, ...]:
+    return next((chosen for chosen in choice.values() if chosen[0] in nodes), nodes)
+
+
+def _weigh(response: Response, rival: Response) -> Response:
+    """A close runner-up is offered if it gives other answers, and comes first if it alone does."""
+    if rival is response or not rival.query:
+        return response
+    if not response.query:
+        return rival
+    seen = [set(other.answers) for other in (response, *response.alternatives)]
+    if not rival.answers or set(rival.answers) in seen:
+        return response
+    return response.beside(rival) if response.answers else rival.beside(response)
 
 
 def _says_as_much(reading: Reading, best: Reading) -> bool:
     """A runner-up may not win by passing over a word that the best reading gave a meaning."""
-
-    def covered(reading: Reading) -> set[int]:
-        parts = (p for p in reading.parts if p.kind != "plain" and p.weight > 3)
-        return {i for part in parts for i in range(part.start, part.end)}
-
-    return covered(best) <= {i for part in reading.parts for i in range(part.start, part.end)}
-
-
-def _ambiguous(first: Response, other: Response) -> Response:
-    reason = (
-        first.reason
-        if first.status == "ambiguous"
-        else "The question can be read in more than one way."
-    )
-    return replace(
-        first, status="ambiguous", reason=reason, alternatives=[*first.alternatives, other]
-    )
+    telling = {i for p in best.parts if p.weight > _TELLING for i in range(p.start, p.end)}
+    return telling <= {i for part in reading.parts for i in range(part.start, part.end)}

@@ -21,7 +21,6 @@ class LanguageData:
     """`en.toml` explains each field. A language with no file gets names and relation names only."""
 
     articles: Phrases = field(default_factory=list)
-    name_particles: Phrases = field(default_factory=list)
     number_links: Phrases = field(default_factory=list)
     decimal_mark: str = "."
     months: Phrases = field(default_factory=list)
@@ -30,6 +29,7 @@ class LanguageData:
     halves: Phrases = field(default_factory=list)
     date_links: Phrases = field(default_factory=list)
     function_words: Phrases = field(default_factory=list)
+    requests: Phrases = field(default_factory=list)
     light_words: Phrases = field(default_factory=list)
     prepositions: Phrases = field(default_factory=list)
     short_forms: dict[str, str] = field(default_factory=dict)

@@ -9,6 +9,7 @@ import wordfreq
 
 from ..errors import RelsurfError
 from ..names.normalize import fold
+from . import load_language
 
 _COMMON = 1e-5  # Zipf 4: about 7,000 English words
 _INFLECTED_WORDS = 40_000
@@ -57,6 +58,15 @@ class Words:
         shares = sorted(self.frequencies[form] for form in self.inflections(word))
         return len(shares) > 1 and shares[-2] > shares[-1] / 15
 
+    def is_verb_form(self, word: str) -> bool:
+        """Whether a word is inflected, and not as a plural or a comparative is."""
+        endings = tuple(load_language(self.lang).syntax.get("plural_endings", []))
+        return (
+            self.lemma(word) != word
+            and not word.endswith(endings)
+            and len(self.inflections(word)) > 3
+        )
+
     def compounds(self, head: str) -> list[str]:
         """Words that end in this one and begin with another: "songwriter" for "writer"."""
         endings = tuple(form for form in self.inflections(head) if len(form) >= 5)
@@ -64,7 +74,10 @@ class Words:
             word
             for word in (self.everyday if endings else [])
             if word.endswith(endings)
-            and any(len(first := word.removesuffix(e)) >= 4 and first != word and first in self.common for e in endings)
+            and any(
+                len(first := word.removesuffix(e)) >= 4 and first != word and first in self.common
+                for e in endings
+            )
         ]
 
     def family(self, word: str) -> list[str]:

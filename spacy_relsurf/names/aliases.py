@@ -39,22 +39,15 @@ _SAMPLE = 2000
 _CATEGORY_DEGREE = 3
 
 
-def personal_types(graph: Graph, lang: str) -> set[int]:
-    """The root types whose names mostly look like those of people."""
-    from ..lang.lexical import load_words
-
-    common, particles = load_words(lang).common, load_language(lang).name_particles
-
-    def looks_personal(name: str) -> bool:
-        words = [w for w in without_bracket(name).split() if w not in particles]
-        shaped = 2 <= len(words) <= 4 and all(w[0].isupper() and w[-1] != ":" for w in words)
-        return shaped and not all(word.lower() in common for word in words)
+def personal_types(graph: Graph) -> set[int]:
+    """The root types whose names are those of people."""
+    from ..graph.people import PERSON, look_like_people
 
     found = set()
     for root, type_name in enumerate(graph.schema.root_types):
         nodes = np.flatnonzero(graph.node_types == root)
         sample = [graph.names[node] for node in nodes[:: len(nodes) // _SAMPLE + 1].tolist()]
-        if type_name == "person" or sum(map(looks_personal, sample)) > 0.75 * len(sample):
+        if type_name == PERSON or look_like_people(sample):
             found.add(root)
     return found
 
@@ -67,7 +60,7 @@ class AliasMaker:
         self.language = load_language(spelling.lang)
         self.words = load_words(spelling.lang)
         self.countries = country_names(spelling.lang)
-        self.personal = personal_types(graph, spelling.lang)
+        self.personal = personal_types(graph)
         schema = graph.schema
         self.value_types = {schema.root_types.index(schema.root(name)) for name in schema.kinds}
         self.endings = Counter(

@@ -8,6 +8,7 @@ from ..lang import Degree, load_language
 from ..names.normalize import fold
 
 _LONGEST_OPERATOR = 4
+_IN_NAME = "\0"
 
 
 class Operator(NamedTuple):
@@ -20,14 +21,19 @@ class Grammar:
     def __init__(self, lang: str) -> None:
         self.language = language = load_language(lang)
         self.operators: dict[str, set[str]] = defaultdict(set)
-        for name, phrases in language.operators.items():
+        idioms = [phrase for phrase in language.light_words if " " in phrase]  # "fall under"
+        for name, phrases in (language.operators | {"idiom": idioms}).items():
             for phrase in phrases:
                 self.operators[fold(phrase)].add(name)
-        for phrase in language.light_words:  # "fall under" sets no bound
-            if " " in phrase:
-                self.operators[fold(phrase)].add("idiom")
-        classes = {**language.syntax, "preposition": language.prepositions}
-        classes |= {"light": language.light_words, "article": language.articles}
+        classes = language.syntax | {
+            "preposition": language.prepositions,
+            "light": language.light_words,
+            "article": language.articles,
+            "person": language.stands_for.get("person", []),
+            "time": language.stands_for.get("date", []),
+            "temporal": language.introduces.get("date", []),
+            "typed": [word for group in language.stands_for.values() for word in group],
+        }
         self.classes = {name: frozenset(map(fold, words)) for name, words in classes.items()}
         self.degrees: dict[str, list[Degree]] = defaultdict(list)
         for degree in language.degrees:
@@ -42,8 +48,9 @@ class Wording:
         self.words = [fold(token) for token in reading.tokens]
         for part in reading.parts:
             if part.kind in ("name", "unknown", "value"):
-                self.words[part.start : part.end] = ["\0"] * (part.end - part.start)
+                self.words[part.start : part.end] = [_IN_NAME] * (part.end - part.start)
         self.operators = self._find_operators()
+        self.used: set[Operator] = set()
 
     def _find_operators(self) -> list[Operator]:
         found, start, words = [], 0, self.words
@@ -64,6 +71,9 @@ class Wording:
     def holds(self, start: int, end: int, *classes: str) -> bool:
         return any(self.is_a(position, *classes) for position in range(start, end))
 
+    def degree_at(self, position: int) -> Degree | None:
+        return next(iter(self.grammar.degrees.get(self.words[position], [])), None)
+
     def next_word(self, position: int) -> int:
         """The first word from here on that is neither punctuation nor an article."""
         while position < len(self.words) and (
@@ -75,13 +85,21 @@ class Wording:
     def between(self, start: int, end: int, *names: str) -> Operator | None:
         """The last operator of one of these names that lies within the tokens."""
         for operator in reversed(self.operators):
-            if (
-                start <= operator.start
-                and operator.end <= end
-                and operator.names.intersection(names)
-            ):
+            is_within = start <= operator.start and operator.end <= end
+            if is_within and not operator.names.isdisjoint(names):
                 return operator
         return None
+
+    def says(self, *names: str) -> bool:
+        return self.between(0, len(self.words), *names) is not None
+
+    def take(self, start: int, end: int, *names: str) -> Operator | None:
+        """Like `between`, but an operator is handed out only once."""
+        operator = self.between(start, end, *names)
+        if operator is None or operator in self.used:
+            return None
+        self.used.add(operator)
+        return operator
 
     def text(self, start: int, end: int) -> str:
         return " ".join(self.reading.tokens[start:end])

@@ -76,23 +76,20 @@ def _extend(
     tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarray, back: int, number: int
 ) -> None:
     costs, old, edge = tables.costs, paths[back], lattice.edges[number]
-    score, opened, cued, types, named = (
-        old.score + edge.score,
-        old.opened,
-        old.cued,
-        old.types,
-        old.named,
-    )
+    score, opened, cued = old.score + edge.score, old.opened, old.cued
+    types, named = old.types, old.named
     subject, item, gap = old.subject, old.item, min(old.gap + 1, 3)
     if edge.kind != PLAIN and edge.kind != FILLER:
         role = tables.roles[edge.role]
         if edge.bit & ~opened:
             score += role.prior + lattice.bias[role.label]
-            score -= costs.next_relation if opened else costs.first_relation
+            further = costs.next_name if edge.kind == NAME else costs.next_relation
+            score -= further if opened else costs.first_relation
             opened |= edge.bit
         if item >= 0:
             score += _neighbour_score(tables, lattice, item, number, old.gap)
         if edge.kind == CUE:
+            score -= max(edge.gain - costs.repeated_cue, 0.0) if edge.bit & cued else 0.0
             cued |= edge.bit
         else:
             types |= _flag(np.int64(role.root))
@@ -141,10 +138,14 @@ def _neighbour_score(tables: Tables, lattice: Lattice, earlier: int, later: int,
             if right.after == OF and other.kind != VALUE:
                 as_object, as_subject = as_subject, as_object
         if other.kind != TYPE and left.role == right.role:
-            return nearness * as_object
+            return nearness * as_object * min((left if cue_first else right).gain / 5, 1.0)
         wanted = left_role.subject_root if cue_first else right_role.subject_root
         if tables.roles[other.role].root == wanted:
             return nearness * as_subject
+    elif left.kind == NAME and right.kind == TYPE and left_role.subject_root == right_role.root:
+        return costs.name_then_type if gap == 0 else 0.0
+    elif left.kind == TYPE and right.kind >= NAME and right_role.subject_root == left_role.root:
+        return nearness * costs.type_then_name if right.after in (PREPOSITION, OF) else 0.0
     elif left_role.root == right_role.root and left.kind != VALUE and right.kind != VALUE:
         if (left.kind == TYPE) != (right.kind == TYPE):
             is_beside = gap <= (left.kind == TYPE) and not (left.marked or right.marked)
@@ -161,7 +162,7 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
     """A question names something, leaves something to ask, and hangs together."""
     costs, path, score = tables.costs, paths[last], 0.0
     groups = np.int64(0)
-    seen = linked = sought = asked = subjects = pinned = loose = np.uint64(0)
+    seen = linked = sought = asked = subjects = pinned = loose = spoken = unspoken = np.uint64(0)
     at = last
     while paths[at].edge >= 0:
         edge, at = lattice.edges[paths[at].edge], paths[at].back
@@ -189,6 +190,10 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
             lattice.scratch[0], groups, subject | own if role.name_label >= 0 else subject
         )
         linked, loose = linked | subject | own, loose | subject
+        if edge.kind == NAME and edge.bit & ~path.cued and path.opened != edge.bit:
+            unspoken, spoken = unspoken | subject, spoken | (unspoken & subject)
+        else:
+            spoken |= subject | own if edge.kind == CUE else subject
         if edge.kind >= NAME:
             pinned |= own if path.opened == edge.bit and own != subject else np.uint64(0)
             if (
@@ -205,6 +210,8 @@ def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: in
             is_known = _has_relation(tables, path.subject, np.int64(role.relation))
             score -= 0.0 if is_known else costs.missing_fact
         seen |= edge.bit
+    if unspoken & ~(spoken | path.types):
+        score -= costs.unspoken_subject
     if path.opened and not path.named:
         score -= costs.type_anchored if path.types & loose else costs.unanchored
     if asked & pinned or (sought & ~linked and (subjects or path.opened)):

@@ -21,7 +21,7 @@ class Concepts:
         self.schema = graph.schema
         self.words, self.vectors = load_words(lang), load_vectors(lang)
         roots = self.schema.root_types
-        self.known = {roots[root]: "person" for root in personal_types(graph, lang)}
+        self.known = {roots[root]: "person" for root in personal_types(graph)}
         degrees = np.bincount(graph.triples[:, 2], minlength=len(graph))
         for root, name in enumerate(roots):
             nodes = np.flatnonzero(graph.node_types == root)

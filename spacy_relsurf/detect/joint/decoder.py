@@ -8,6 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...names.index import NameIndex
+from ...names.normalize import fold
 from ...names.quantities import Quantity, QuantityReader
 from .kernel import decode
 from .priors import role_types
@@ -27,7 +28,8 @@ Extra = tuple[int, int, int, int, float]
 
 _MAX_CACHED_WORDS = 50_000
 _NUMBER_END = ord(NUMBER_END)  # `in` finds an int in bytes sooner than it finds bytes
-_SURE_VALUE, _BARE_NUMBER = 6.0, 1.0
+_SURE_VALUE, _BARE_NUMBER, _BOUNDED = 6.0, 1.0, 4.5
+_BOUND_OPERATORS = ("more", "less", "at_least", "at_most", "than", "between")
 _LARGE_AMOUNT = 10_000
 _BARE_KINDS = {"money": 1.0, "number": 0.7, "duration": 0.0}  # which is said with no unit
 
@@ -58,6 +60,9 @@ class Decoder:
         self.role_types = role_types(schema)
         self._kinds = [schema.value_kind(number) for number in range(len(schema.relations))]
         self._valued = [(relation, kind) for relation, kind in enumerate(self._kinds) if kind]
+        operators = self.quantities.language.operators
+        bounds = (phrase for name in _BOUND_OPERATORS for phrase in operators.get(name, []))
+        self._bounds = {fold(phrase.split()[-1]) for phrase in bounds}
         self._records: dict[int, bytes] = {}
 
     def __call__(self, questions: Sequence[Encoded], readings: int = 1) -> Decoded:
@@ -98,12 +103,23 @@ class Decoder:
             ]
         )
         extras = [
-            (quantity.start, quantity.end, VALUE, relation, gain)
+            (
+                quantity.start,
+                quantity.end,
+                VALUE,
+                relation,
+                gain + self._bound_gain(quantity, words),
+            )
             for quantity in self.quantities(tokens, words)
             for relation, kind in self._valued
             if (gain := value_gain(quantity, kind))
         ]
         return Encoded(text, len(tokens), extras)
+
+    def _bound_gain(self, quantity: Quantity, words: list[str]) -> float:
+        """After "under" or "than", even a bare number is surely some relation's value."""
+        before = words[max(quantity.start - 1, 0) : quantity.start]
+        return _BOUNDED * (quantity.kind == "number" and not self._bounds.isdisjoint(before))
 
     def _record(self, word: str) -> bytes:
         return word.encode() + (NUMBER_END if self.quantities.may_hold_one(word) else TOKEN_END)

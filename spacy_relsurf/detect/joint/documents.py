@@ -68,7 +68,13 @@ def telling_phrases(
             weight = round(min(_SCALE * math.sqrt(share) * math.log10(count + 2), _STRONGEST), 2)
             for form in dict.fromkeys([phrase, *words.inflections(phrase)]):
                 if form not in settled:
-                    yield Entry(form, "cue", relations[relation].label, weight, source)
+                    yield Entry(
+                        form,
+                        "verb" if words.is_verb_form(form) else "cue",
+                        relations[relation].label,
+                        weight,
+                        source,
+                    )
 
 
 def _beside_names(sentences: Iterable[LinkedSentence]) -> Iterator[tuple[int, list[str]]]:

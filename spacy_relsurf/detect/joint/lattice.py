@@ -7,15 +7,16 @@ from ...names.keys import SEED, compiled, extend, find
 from .tables import (
     ARTICLE,
     BEFORE,
-    LIGHT_WORD,
     BIAS,
     CONTINUED,
     CUE,
     FILLER,
+    LIGHT_WORD,
     MAX_PHRASE_WORDS,
     N_BITS,
     N_EDGES,
     N_WORDS,
+    NAME,
     PLAIN,
     QUESTION_END,
     TOKEN_END,
@@ -29,6 +30,7 @@ _ZERO, _NINE = ord("0"), ord("9")
 _HOPELESS = -8.0  # no context makes up for such a gain
 _SURE, _LIKELY = 5.5, 2.0  # weights of cues
 _LONG_VALUE = -13.0  # a value of many words is no rarer than one of a single rare word
+_GUESSED_RELATIONS = 40  # of the 64 that a question can hold, so that cues and names find room
 _SHORTEST_TYPO, _LONGEST_TYPO = 4, 24
 
 
@@ -71,7 +73,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
         word.is_filler = word.is_function = word.is_cue = word.ends_filler = False
         word.edges, word.type, word.before, word.after = -1, -1, total, after
         after = -1
-        score = word.frequency - costs.unexplained
+        score = word.frequency
         if word.phrase >= 0:  # a filler's row comes first, and then the surest
             entry = tables.phrase_rows[tables.phrase_offsets[word.phrase]]
             word.is_filler = entry.kind == FILLER
@@ -105,7 +107,7 @@ def add_edge(
     edge.bit = 0
     if role >= 0 and tables.roles[role].relation >= 0:
         if not lattice.bits[role]:
-            if sizes[N_BITS] == 64:
+            if sizes[N_BITS] >= (64 if kind in (CUE, NAME) else _GUESSED_RELATIONS):
                 return spare
             lattice.bits[role] = np.uint64(1) << np.uint64(sizes[N_BITS])
             sizes[N_BITS] += 1
@@ -171,7 +173,7 @@ def _add_phrase(
             # With nothing after it, a preposition asks for what it would have introduced.
             if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
                 continue
-            kind = CUE
+            kind, gain = CUE, min(gain, _SURE)
         if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):
             gain -= tables.costs.compound
         if kind == FILLER:

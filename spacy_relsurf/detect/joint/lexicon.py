@@ -64,37 +64,34 @@ def role_names(schema: Schema) -> list[str]:
 
 
 def strongest(entries: Iterable[Entry], spelling: Spelling) -> dict[str, list[Entry]]:
-    """By key, one entry for each meaning, fillers first."""
-    by_meaning: dict[tuple[str, int, str], dict[str, Entry]] = defaultdict(dict)
+    """By key, one entry for each meaning: a filler first, and then the surest."""
+    found: dict[str, dict[tuple[int, str], list[Entry]]] = defaultdict(lambda: defaultdict(list))
     for entry in entries:
         target = "" if entry.kind == "filler" else entry.target
-        by_source = by_meaning[spelling.key(entry.phrase), KINDS[entry.kind], target]
-        if entry.source not in by_source or entry.weight > by_source[entry.source].weight:
-            by_source[entry.source] = entry
-    by_key = defaultdict(list)
-    for (key, _, _), by_source in by_meaning.items():
-        best, *others = sorted(by_source.values(), key=lambda entry: -entry.weight)
+        found[spelling.key(entry.phrase)][KINDS[entry.kind], target].append(entry)
+    by_key = {}
+    for key, meanings in found.items():
+        cues = [group for (kind, _), group in meanings.items() if kind in (CUE, TYPE)]
+        least = max((e.weight for group in cues for e in group), default=0.0) - _GUESS_MARGIN
+        kept = [
+            _agreed(group)
+            for (kind, _), group in meanings.items()
+            if kind not in (CUE, TYPE)
+            or any(e.source in STATED or e.weight >= least for e in group)
+        ]
         if key:
-            support = 0 if best.source == "schema" else _AGREEMENT * sum(e.weight for e in others)
-            by_key[key].append(best._replace(weight=round(best.weight + support, 2)))
-    for key, meanings in by_key.items():
-        top = max((e.weight for e in meanings if KINDS[e.kind] in (CUE, TYPE)), default=0.0)
-        by_key[key] = sorted(
-            (
-                entry
-                for entry in meanings
-                if KINDS[entry.kind] not in (CUE, TYPE)
-                or entry.source in STATED
-                or entry.weight >= top - _GUESS_MARGIN
-            ),
-            key=lambda entry: (
-                entry.kind != "filler",
-                entry.kind == "bias",
-                -entry.weight,
-                entry.target,
-            ),
-        )
+            by_key[key] = sorted(
+                kept, key=lambda e: (e.kind != "filler", e.kind == "bias", -e.weight, e.target)
+            )
     return by_key
+
+
+def _agreed(entries: list[Entry]) -> Entry:
+    """The surest of a meaning's entries, made surer by other sources unless the schema names it."""
+    by_source = {entry.source: entry.weight for entry in sorted(entries, key=lambda e: e.weight)}
+    best = max(entries, key=lambda entry: entry.weight)
+    support = 0.0 if "schema" in by_source else sum(by_source.values()) - best.weight
+    return best._replace(weight=round(best.weight + _AGREEMENT * support, 2))
 
 
 def compile_lexicon(

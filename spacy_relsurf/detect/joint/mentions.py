@@ -6,7 +6,7 @@ from ...names.aliases import MAX_NAME_WORDS, Form
 from ...names.inexact import MAX_LETTERS, edit_distance, edited, extend_sound, find_corrections
 from ...names.keys import SEED, compiled, extend, find
 from .lattice import add_edge, introduction, may_be_typo, plain_score
-from .tables import N_WORDS, NAME, UNKNOWN, Lattice, Tables
+from .tables import N_WORDS, NAME, PREPOSITION, UNKNOWN, Lattice, Tables
 
 _INFLECTED, _SHORT = int(Form.INFLECTED), int(Form.SHORT)
 _DEMONYM, _OPENING = int(Form.DEMONYM), int(Form.OPENING)
@@ -80,7 +80,11 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
                 role_gain -= costs.unlisted_role
             if is_grammar:
                 ceiling = costs.filler_name if here.relation < 0 else costs.filler_value
-                if start and end == count and words[start - 1].ends_filler:
+                if (
+                    end == count
+                    and words[start].after == PREPOSITION
+                    and words[start - 1].ends_filler
+                ):
                     ceiling = -0.5  # a request that ends here needs something to be about
                 role_gain = min(role_gain, -ceiling - (start == 0))  # requests come first
             role_gain += introduction(tables, lattice, start, role)
@@ -159,7 +163,7 @@ def _add_unknown(tables: Tables, lattice: Lattice, start: int) -> None:
             gain -= 1.0
             continue
         rarity = (costs.common_word - words[end - 1].frequency) * costs.rarity
-        gain += costs.unexplained + min(rarity, 4.0)
+        gain += min(rarity, 4.0)
         if _is_loose(lattice, end):
             continue
         for role in range(len(tables.roles)):

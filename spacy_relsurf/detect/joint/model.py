@@ -90,6 +90,9 @@ class Model:
             name_slots=index.slots,
             key_letters=index.keys.data,
             key_offsets=index.keys.offsets,
+            entry_offsets=index.offsets,
+            entries=index.entries,
+            triples=index.graph.triples,
             node_offsets=index.graph.end_counts[0],
             node_ends=index.graph.end_counts[1],
         )

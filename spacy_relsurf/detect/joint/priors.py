@@ -13,9 +13,10 @@ from .tables import NAME_ROW, ROLE
 
 # A relation with ten times the facts is not asked about ten times as often, but it does supply
 # nearly ten times the names.
-_PRIOR_POWER, _NAME_POWER = 0.25, 0.6
+_PRIOR_POWER, _NAME_POWER = 0.25, 0.75
 _PLAIN_LINK = 1.5  # for a relation named only after its two types, which no cue word can ask for
 _FAME_POWER = 2.0  # but a subject with twice the facts is asked about far more than twice as often
+_BESIDE_WHOLE_NAME = 0.01  # words that are a whole name are seldom meant as a scrap of another
 _ROLE_MARGIN = 10.0
 _SOUND_ALIKES = 24
 
@@ -79,6 +80,11 @@ def score_names(index: NameIndex, roles: np.ndarray) -> tuple[np.ndarray, np.nda
     keys = np.repeat(np.arange(len(index.keys)), np.diff(index.offsets))[entries]
     forms = index.entries["form"][entries]
     masses = shares[cells] * FORM_SHARES[forms]
+    is_whole_name = (
+        np.minimum.reduceat(index.entries["form"], index.offsets[:-1].clip(max=len(nodes) - 1))
+        <= Form.INFLECTED
+    )
+    masses[is_whole_name[keys] & (forms >= Form.OPENING)] *= _BESIDE_WHOLE_NAME
     groups = keys * len(roles) + node_roles[cells]
     # A node that bears the name in full comes before any that it only abbreviates.
     order = np.lexsort((-masses, forms > Form.VARIANT, groups))

@@ -1,194 +1,151 @@
 """Cue words that need no documents and no log: from the schema's names and from the language."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
 from spacy.util import get_lang_class
 
+from ...graph.schema import Relation
 from ...lang import load_language, phrases
 from ...lang.lexical import load_words
-from ...lang.vectors import load_vectors
 from ...names.index import NameIndex
 from ...names.normalize import name_words
 from .concepts import Concepts
+from .kin import Kin
 from .lexicon import Entry
 
 NAMED = 7.0  # the weight of a word that is the relation's own name
-_QUESTION_WORD, _COUNTING_WORD, _PREPOSITION = 4.5, 2.0, 2.0
+_WHOLE_NAME = 8.5  # for each word of a longer name, said in full
+_QUESTION_WORD, _COUNTING_WORD, _PREPOSITION, _UNIT = 4.5, 2.0, 2.0, 5.0
 _DEGREE_WEIGHTS = (2.0, 6.0, 7.5)  # plain, comparative, superlative
-_COSINES, _COSINE_WEIGHTS = (0.29, 0.45, 0.8), (1.0, 4.0, 6.8)
-_LIGHT_SHARE = 0.5
-_CATEGORY = 50  # facts
+_TAKEN_SHARE, _ANY_NUMBER_SHARE = 0.5, 0.7
 
 
 def filler_entries(lang: str) -> Iterator[Entry]:
-    language = load_language(lang)
+    language, words = load_language(lang), load_words(lang)
     operators = [phrase for group in language.operators.values() for phrase in group]
     function_words = language.function_words or sorted(get_lang_class(lang).Defaults.stop_words)
-    asks = language.syntax.get("asks", [])
+    requests = [form for word in language.requests for form in [word, *words.inflections(word)]]
     for sort, group in (
         ("article", language.articles),
         ("of", language.syntax.get("of", [])[:1]),
         ("preposition", language.prepositions),
-        ("function", [*function_words, *asks]),
-        ("light", [*language.light_words, *operators]),
+        ("function", [*function_words, *language.requests, *language.syntax.get("asks", [])]),
+        ("light", [*language.light_words, *operators, *requests]),
     ):
         yield from (Entry(phrase, "filler", sort, 0.0, "language") for phrase in group)
 
 
 class Seeder:
     def __init__(self, index: NameIndex) -> None:
-        self.index, graph, lang = index, index.graph, index.spelling.lang
-        self.incoming = np.bincount(graph.triples[:, 2], minlength=len(graph))
-        self.schema, self.concepts = graph.schema, Concepts(graph, lang)
+        self.graph, lang = index.graph, index.spelling.lang
+        self.schema, self.concepts = self.graph.schema, Concepts(self.graph, lang)
         self.language = language = load_language(lang)
-        self.words, self.vectors = load_words(lang), load_vectors(lang)
-        self.fillers = list(filler_entries(lang))
-        operators = {phrase for group in language.operators.values() for phrase in group}
+        self.words, self.fillers = load_words(lang), list(filler_entries(lang))
         self.grammar = {entry.phrase for entry in self.fillers if entry.target != "light"}
         self.grammar |= {p for name in ("and", "or") for p in language.operators.get(name, [])}
-        # Words with a job of their own mean a relation only if its name holds them.
-        self.reserved = self.grammar | operators | {degree.word for degree in language.degrees}
-        self.question_words = {word for group in language.stands_for.values() for word in group}
-        self.time_words = set(language.stands_for.get("date", []))
+        operators = {phrase for group in language.operators.values() for phrase in group}
+        self.kin = Kin(index, self.grammar | operators | {d.word for d in language.degrees})
+        ends = [self.schema.root(name) for name in self.schema.end_types]
+        # Any other type is reached by one relation alone, and is another name for it.
+        self.hubs = {root for root in ends if root in ends[::2] or ends.count(root) > 1}
 
     def entries(self) -> list[Entry]:
         return [
             *self.fillers,
-            *self._from_schema(),
+            *self._type_words(),
+            *(entry for relation in self.schema.relations for entry in self._cues(relation)),
+            *self._units(),
             *self._question_words(),
             *self._prepositions(),
             *self._degrees(),
         ]
 
-    def _nouns(self, concept: list[str]) -> list[str]:
-        """The first two nouns of a concept are near enough to mean any measure that fits it."""
-        nouns = [noun for noun in concept[:2] if noun not in self.question_words]
-        return [form for noun in nouns for form in self.words.inflections(noun)]
-
-    def _verbs(self, noun: str) -> list[str]:
-        """The forms of what a doer does: "edits" and "edited" for "editor"."""
-        noun, endings = self.words.lemma(noun), self.language.syntax.get("doer_endings", [])
-        stems = [noun.removesuffix(ending) for ending in endings if noun.endswith(ending)]
-        # A verb has many forms, which tells "edit" from the "col" of "color".
-        forms = [self.words.inflections(stem) for stem in stems if len(stem) > 2]
-        is_alike = lambda verb: (
-            self.vectors is None
-            or self.vectors.similarity(noun, verb) > 0.3
-            or verb + "r" == noun
-            or verb + "er" == noun
-        )
-        return [
-            form
-            for group in forms
-            if len(group) > 3 and any(map(is_alike, group))
-            for form in group
-            if form not in self.reserved
-        ]
-
-    def _is_category(self, word: str) -> bool:
-        """A much-used name, which must not be lost to a guess that it is a cue."""
-        return any(self.incoming[node] >= _CATEGORY for node in self.index.named(word))
-
     def _content(self, name: str) -> list[str]:
+        """A name's telling words. One such as "list" or "title" tells, if it is all there is."""
         words = name_words(name)
-        return [word for word in words if word not in self.grammar] or words
+        telling = [word for word in words if word not in self.grammar]
+        return telling or [word for word in words if word not in self.language.prepositions]
 
-    def _from_schema(self) -> Iterator[Entry]:
-        schema = self.schema
-        ends = [schema.root(name) for name in schema.end_types]
-        # A type that only one relation leads to is another name for that relation.
-        hubs = {root for root in schema.root_types if root in ends[::2] or ends.count(root) > 1}
-        for type_name in sorted({*schema.end_types[::2], *hubs}):
-            words = self._content(type_name)
-            for entry in self._meaning(words, "type", schema.root(type_name), NAMED):
+    def _type_words(self) -> Iterator[Entry]:
+        for name in sorted({*self.schema.end_types[::2], *self.hubs}):
+            for entry in self._meaning(self._content(name), "type", self.schema.root(name)):
                 is_plural = self.words.lemma(entry.phrase) != entry.phrase
-                yield entry._replace(kind="sought" if is_plural else "type")
-        for relation in schema.relations:
-            whole, own = name_words(relation.name), self._content(relation.name)
-            object_words = self._content(relation.object_type)
-            if relation.object_type not in hubs:
-                yield from self._meaning(object_words, "cue", relation.label, NAMED)
-            if own != object_words:
-                taken = name_words(relation.subject_type)
-                taken += object_words if relation.object_type in hubs else []
-                own = [word for word in own if word not in taken]
-            has_preposition = bool(whole) and whole[-1] in self.language.prepositions
-            is_verb = has_preposition and len(own) == 1 and self.words.lemma(own[0]) != own[0]
-            yield from self._meaning(own, "verb" if is_verb else "cue", relation.label, NAMED)
-            if len(own) > 1:
-                yield Entry(
-                    " ".join(whole), "cue", relation.label, len(own) * (NAMED + 1.5), "schema"
-                )
-            if has_preposition:
-                yield Entry(whole[-1], "before", relation.label, _PREPOSITION, "schema")
+                if entry.kind == "type":  # no verb
+                    yield entry._replace(kind="sought" if is_plural else "type")
 
-    def _meaning(self, words: list[str], kind: str, target: str, weight: float) -> Iterator[Entry]:
-        """The words themselves, their families, and their neighbours in meaning."""
-        weight -= math.log(max(len(words), 1))
-        for word in words:
-            yield Entry(word, kind, target, weight, "schema")
-            inflections = [*self.words.inflections(word), word + "s"]
-            for form in [*inflections, *self.words.family(word)]:
-                if form not in self.reserved and (
-                    form in inflections or not self._is_category(form)
-                ):
-                    yield Entry(
-                        form, kind, target, weight - 0.2 - (form not in inflections), "schema"
-                    )
-            if kind != "type":
-                yield from (
-                    Entry(verb, "verb", target, weight - 0.5, "schema")
-                    for verb in self._verbs(word)
-                )
-            for compound in self.words.compounds(word):
-                if not self._is_category(compound):
-                    yield Entry(compound, kind, target, weight - 2.5, "vectors")
-        if self.vectors is None:
-            return
-        for seed in [*words, " ".join(words)] if len(words) > 1 else words:
-            for word, cosine in self.vectors.neighbours(seed, _COSINES[0]).items():
-                near = float(np.interp(cosine, _COSINES, _COSINE_WEIGHTS)) * weight / NAMED
-                for form in [word, *self.words.inflections(word)]:
-                    if word not in self.reserved and form not in self.reserved:
-                        is_taken = form in self.language.light_words or self._is_category(form)
-                        is_taken |= form in self.time_words and kind != "type"
-                        share = _LIGHT_SHARE if is_taken else 1.0
-                        yield Entry(form, kind, target, round(near * share, 2), "vectors")
+    def _cues(self, relation: Relation) -> Iterator[Entry]:
+        whole, own = name_words(relation.name), self._content(relation.name)
+        object_words, label = self._content(relation.object_type), relation.label
+        if relation.object_type not in self.hubs:
+            yield from self._meaning(object_words, "cue", label)
+        if own != object_words:
+            taken = name_words(relation.subject_type)
+            taken += object_words if relation.object_type in self.hubs else []
+            own = [word for word in own if word not in taken]
+        has_preposition = bool(whole) and whole[-1] in self.language.prepositions
+        is_verb = has_preposition and len(own) == 1 and self.words.lemma(own[0]) != own[0]
+        yield from self._meaning(own, "verb" if is_verb else "cue", label)
+        if len(own) > 1:
+            yield Entry(" ".join(whole), "cue", label, len(own) * _WHOLE_NAME, "schema")
+        if has_preposition:
+            yield Entry(whole[-1], "before", label, _PREPOSITION, "schema")
+
+    def _meaning(self, words: list[str], kind: str, target: str) -> Iterator[Entry]:
+        # One word of a longer name may be a name in its own right: "main" of "main part".
+        sure = [word for word in words if len(words) == 1 or not self.kin.is_category(word)]
+        relatives = [relative for word in sure for relative in self.kin.by_form(word)]
+        for seed in [*sure, " ".join(words)] if len(words) > 1 else sure:
+            relatives += self.kin.by_meaning(seed)
+        share = 1 - math.log(max(len(words), 1)) / NAMED
+        times = self.language.stands_for.get("date", [])
+        for word, discount, source, is_verb, is_taken in relatives:
+            is_taken |= source == "vectors" and word in times and kind != "type"
+            weight = (NAMED - discount) * share * (_TAKEN_SHARE if is_taken else 1.0)
+            yield Entry(word, "verb" if is_verb else kind, target, round(weight, 2), source)
+
+    def _units(self) -> Iterator[Entry]:
+        """The word after a plain number, as the graph writes it: the "km" of "12 km"."""
+        triples = self.graph.triples
+        for number, relation in enumerate(self.schema.relations):
+            if self.schema.value_kind(number) == "number":
+                for node in triples[np.flatnonzero(triples[:, 1] == number)[:1], 2].tolist():
+                    for unit in re.findall(r"[^\W\d_]+$", self.graph.names[node].lower()):
+                        yield Entry(unit, "cue", relation.label, _UNIT, "schema")
 
     def _question_words(self) -> Iterator[Entry]:
-        counting = self.language.operators.get("count", [])
         for concept, group in self.language.stands_for.items():
+            kind = "who" if concept == "person" else "sought"
+            weight = _COUNTING_WORD if concept == "number" else _QUESTION_WORD
             for root, likeness in self.concepts.types(phrases(concept)).items():
-                for phrase in group:
-                    weight = _COUNTING_WORD if phrase in counting else _QUESTION_WORD
-                    kind = "who" if concept == "person" else "sought"
-                    yield Entry(phrase, kind, root, weight * likeness, "language")
+                yield from (Entry(p, kind, root, weight * likeness, "language") for p in group)
 
     def _prepositions(self) -> Iterator[Entry]:
-        first = next(iter(self.language.introduces), None)  # its preposition has no other use
-        for concept, group in self.language.introduces.items():
-            fitting = self.concepts.relations(phrases(concept))
-            for target, likeness in fitting.items():
-                weight = (
-                    _PREPOSITION
-                    * likeness
-                    * (2 if likeness == len(group) == 1 and concept == first else 1)
-                )
+        for rank, (concept, group) in enumerate(self.language.introduces.items()):
+            for target, likeness in self.concepts.relations(phrases(concept)).items():
+                weight = _PREPOSITION * likeness * (4 if rank == 0 and likeness == 1 else 1)
                 yield from (Entry(word, "before", target, weight, "language") for word in group)
 
     def _degrees(self) -> Iterator[Entry]:
         syntax, degrees = self.language.syntax, self.language.degrees
+        asking = {word for group in self.language.stands_for.values() for word in group}
+        dates = self.concepts.relations(["date"])
         for degree in degrees:
             fitting = self.concepts.relations(degree.measures, values_only=True)
             if degree.measures == degrees[0].measures:  # anything that has a number can be large
-                fitting = dict.fromkeys(self.concepts.relations(["number"]), 0.7) | fitting
+                fitting = (
+                    dict.fromkeys(self.concepts.relations(["number"]), _ANY_NUMBER_SHARE) | fitting
+                )
             forms = {degree.word: _DEGREE_WEIGHTS[degree.grade]}
             if degree.grade == 0:
                 before = syntax.get("how", []) + syntax.get("grading", [])
                 forms |= {f"{word} {degree.word}": NAMED for word in before}
-                forms |= dict.fromkeys(self._nouns(degree.measures), _QUESTION_WORD)
+                # Its first two nouns are near enough to mean any measure that it fits.
+                nouns = [noun for noun in degree.measures[:2] if noun not in asking]
+                forms |= {f: _QUESTION_WORD for noun in nouns for f in self.words.inflections(noun)}
             for target, likeness in fitting.items():
-                for form, weight in forms.items():
-                    yield Entry(form, "cue", target, weight * likeness, "language")
+                if (target in dates) == ("date" in degree.measures):
+                    for form, weight in forms.items():
+                        yield Entry(form, "cue", target, weight * likeness, "language")

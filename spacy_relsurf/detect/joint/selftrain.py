@@ -10,6 +10,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +24,14 @@ from .tables import CUE, NAME, TYPE, UNKNOWN, VALUE
 
 _ROUNDS = 3
 _MAX_QUESTIONS, _MAX_USES = 50_000, 150
-_INTEREST_POWER = 0.6
+_INTEREST_POWER = 0.8
 _LEAST_USES = 3
 _EVEN_LOG = 500  # a log of this size is trusted as much as the graph
-_STRONGEST, _STRONGEST_INTRODUCTION = 5.5, 2.5
+_STRONGEST, _STRONGEST_INTRODUCTION = 4.7, 2.5
+_MOSTLY, _LIKELY_GUESS, _RIVAL = 0.65, 1.8, 0.3
 _ANSWERABLE = 0.98  # how often a question asks for a fact that its subject has
+
+Meaning = tuple[str, str, float]  # an entry's kind, target and weight
 
 
 class Use(NamedTuple):
@@ -124,45 +128,42 @@ class _Round:
                 forms = {*(self.log[q][i] for q, i in some), *self.words.inflections(lemma)}
                 for kind, target, weight in self._meanings(some, self.guesses[lemma]):
                     for form in sorted(forms - self.settled):
-                        yield Entry(form, kind, target, round(weight, 2), "log")
+                        is_verb = kind == "cue" and self.words.is_verb_form(form)
+                        yield Entry(
+                            form, "verb" if is_verb else kind, target, round(weight, 2), "log"
+                        )
 
-    def _meanings(
-        self, uses: list[Use], guesses: dict[str, float]
-    ) -> Iterator[tuple[str, str, float]]:
+    def _meanings(self, uses: list[Use], guesses: dict[str, float]) -> list[Meaning]:
         view = self._without(uses)
-        told = view.relations[view.relations.max(axis=1) >= 0.5]
-        coverage = len(told) / len(uses)
-        alone = [use for use, row in zip(uses, view.relations, strict=True) if row.max() < 0.5]
+        is_told = view.relations.max(axis=1) >= 0.5
+        told, coverage = view.relations[is_told], float(is_told.mean())
         shares = (told.sum(axis=0) + self.base) / (len(told) + 1)
         lifts = np.log(shares / (1.02 - shares)) - np.log(self.base / (1.02 - self.base))
-        best = int((lifts * (shares > 0.65)).argmax())
-        if len(told) >= _LEAST_USES and shares[best] > 0.65 and lifts[best] > 1 and coverage > 0.1:
-            yield (
-                "cue",
-                self.targets[best],
-                min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25,
-            )
-        elif sole := list(self._sole_meaning(alone, guesses)) if coverage < 0.7 else []:
-            yield from sole
-        elif max(guesses.values(), default=0) < 2 and self._means_nothing(uses, told):
-            yield "filler", "light", 0.0
+        best = int((lifts * (shares > _MOSTLY)).argmax())
+        guessed = np.array([guesses.get(target, 0.0) for target in self.targets[: len(shares)]])
+        # The rest of a question can't choose among meanings that only the word itself brings in.
+        rivals = np.flatnonzero((guessed > 0) & (guessed >= guessed.max() - 1))
+        is_clear = len(told) >= _LEAST_USES and shares[best] > _MOSTLY and lifts[best] > 1
+        if is_clear and coverage > 0.1 and (best in rivals or guessed.max() < _LIKELY_GUESS):
+            weight = min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25
+            meant = rivals if best in rivals else [best]
+            return [("cue", self.targets[r], weight - _RIVAL * (r != best)) for r in meant]
+        alone = {self.subjects[use.question] for use in compress(uses, ~is_told)} - {-1}
+        if coverage < 0.7 and len(alone) >= _LEAST_USES:
+            ratios = self._fact_ratios(sorted(alone))
+            if len(alone) >= 10 and ratios.max() > 4 + 2 * guessed.max():
+                return [("cue", self.targets[int(ratios.argmax())], _STRONGEST)]
+            # A faint guess at its meaning is the only account of all these questions.
+            return [("cue", self.targets[r], min(guessed[r] + 2, _STRONGEST)) for r in rivals]
+        if max(guesses.values(), default=0) < _LIKELY_GUESS and self._means_nothing(uses, told):
+            return [("filler", "light", 0.0)]
+        return []
 
-    def _sole_meaning(
-        self, uses: list[Use], guesses: dict[str, float]
-    ) -> Iterator[tuple[str, str, float]]:
-        """With no other cue in sight: is there a fact that this word's subjects always have?
-
-        Failing that, a faint guess at its meaning is the only account of all these questions.
-        """
-        subjects = sorted({self.subjects[use.question] for use in uses} - {-1})
+    def _fact_ratios(self, subjects: list[int]) -> np.ndarray:
+        """For each relation, the log-odds that these subjects were picked for having it."""
         having = self._facts(subjects).sum(axis=0)
-        ratios = having * np.log(_ANSWERABLE / self.fact_base)
-        ratios += (len(subjects) - having) * np.log((1 - _ANSWERABLE) / (1 - self.fact_base))
-        guessed = np.array([guesses.get(target, 0.0) for target in self.targets[: len(ratios)]])
-        if len(subjects) >= 10 and ratios.max() > 4 + 2 * guessed.max():
-            yield "cue", self.targets[int(ratios.argmax())], _STRONGEST
-        elif len(subjects) >= _LEAST_USES and guessed.any():
-            yield "cue", self.targets[int(guessed.argmax())], min(guessed.max() + 2, _STRONGEST)
+        lacking = np.log((1 - _ANSWERABLE) / (1 - self.fact_base))
+        return having * np.log(_ANSWERABLE / self.fact_base) + (len(subjects) - having) * lacking
 
     def _means_nothing(self, uses: list[Use], told: np.ndarray) -> bool:
         """It comes with all sorts of relations, and is no adjective of what is asked for."""
@@ -203,10 +204,14 @@ class _Round:
                     yield Entry(word, "before", self.targets[role], weight, "log")
 
     def _priors(self) -> dict[str, float]:
-        """How much people ask about each relation. Counting only cue words keeps it from drifting."""
+        """How much people ask about each relation. Counting cues alone keeps it from drifting."""
         cued = np.zeros(len(self.base))
         for spans in self.view.spans:
             cued[sorted({s[ROLE] for s in spans if s[KIND] == CUE})] += 1
+        words = Counter(word for tokens in self.log for word in tokens)
+        for entry in self.model.seeds:
+            if entry.kind == "before" and entry.weight > _STRONGEST:  # as telling as a cue
+                cued[self.targets.index(entry.target)] += words[entry.phrase]
         trust = len(self.log) / (len(self.log) + _EVEN_LOG)
         interest = np.log((cued + 2) / (np.percentile(cued, 75) + 2)).clip(max=0.5)
         shifts = trust * _INTEREST_POWER * interest

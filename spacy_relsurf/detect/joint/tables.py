@@ -26,39 +26,44 @@ class Costs(NamedTuple):
     light_word: float = -8.5
     cue_word: float = -8.0  # the least for a word of the schema, which users say all the time
     unseen_word: float = -17.0
-    unexplained: float = 1.0  # questions hold few content words that mean nothing
     edit: float = 4.5
     # Names
-    name: float = 1.0
-    filler_name: float = 3.3  # a name made of function words needs support from its context
+    name: float = 0.5
+    filler_name: float = 3.2  # a name made of function words needs support from its context
     filler_value: float = 0.3  # less so in a role that a preposition can introduce
     respaced: float = 2.5
     cut_name: float = 5.0  # part of a name, beside a word that may be the rest of another
     other_type: float = 2.0  # a name that ends in the word for another type
     adjective: float = 1.0  # a demonym before a noun, and against it elsewhere
-    unlisted_role: float = 3.25
+    unlisted_role: float = 2.5
+    linked: float = 6.0
     unknown_name: float = 4.5
     rarity: float = 0.6  # how fast a word's rarity makes it part of an unknown name
     common_word: float = -9.5  # a word this frequent is evidence neither way
     # Structure
     first_relation: float = 1.5
-    next_relation: float = 4.75
+    next_relation: float = 5.0
+    next_name: float = 4.5  # a further relation that a name brings in
+    repeated_cue: float = 1.75  # the most that a second cue for a relation adds
     cue_then_name: float = 2.0
     name_then_cue: float = 1.5
-    cue_then_subject: float = 0.7
-    subject_then_cue: float = 0.6
+    cue_then_subject: float = 1.6
+    subject_then_cue: float = 0.3
+    name_then_type: float = 2.5  # "Italian books"
+    type_then_name: float = 1.0  # "books from Italy"
     apposition: float = 2.25
     second_name: float = 3.0
     compound: float = 4.0  # of two cues side by side, the first only qualifies the second
     both_ends: float = 1.75  # few questions name both ends of a relation
     idle_verb: float = 4.5
+    unspoken_subject: float = 3.0  # a name in a role whose subject nothing else speaks of
     lone_unknown: float = 8.0  # rare words alone are no question
     unmet: float = 4.0
     unconnected: float = 6.0
     unanchored: float = 3.0
     type_anchored: float = 1.25  # with no name, but a word for the subject's type
     idle_role: float = 3.0
-    missing_fact: float = 1.0
+    missing_fact: float = 1.75
     # Search and weights
     beam_width: float = 9.0
     temperature: float = 1.3
@@ -161,6 +166,9 @@ class Tables(NamedTuple):
     sound_slots: np.ndarray
     sound_offsets: np.ndarray
     sound_keys: np.ndarray
+    entry_offsets: np.ndarray
+    entries: np.ndarray
+    triples: np.ndarray
     node_offsets: np.ndarray
     node_ends: np.ndarray
 

@@ -1,0 +1,77 @@
+"""The words that may be said for a word of the schema, each with how surely it means the same."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...lang import load_language
+from ...lang.lexical import load_words
+from ...lang.vectors import load_vectors
+from ...names.index import NameIndex
+
+# How much less than the word itself each sort of relative weighs.
+_INFLECTION, _DOING, _FAMILY, _COMPOUND = 0.2, 0.5, 1.2, 2.5
+_COSINES, _COSINE_DISCOUNTS = (0.29, 0.45, 0.8), (6.0, 3.0, 0.2)
+_SYNONYM = 0.7
+_CATEGORY_FACTS, _CATEGORY_SHARE = 50, 0.05
+
+
+class Relative(NamedTuple):
+    word: str
+    discount: float
+    source: str = "schema"
+    is_verb: bool = False
+    is_taken: bool = False  # it has another, likelier use
+
+
+class Kin:
+    def __init__(self, index: NameIndex, reserved: set[str]) -> None:
+        """`reserved` words have a job of their own, and are nobody's relatives."""
+        self.index, self.reserved, lang = index, reserved, index.spelling.lang
+        self.language, self.words, self.vectors = (
+            load_language(lang),
+            load_words(lang),
+            load_vectors(lang),
+        )
+        triples = index.graph.triples
+        self.incoming = np.bincount(triples[:, 2], minlength=len(index.graph))
+        subjects = np.count_nonzero(np.diff(triples[:, 0])) + 1
+        self.least_facts = min(_CATEGORY_FACTS, max(_CATEGORY_SHARE * subjects, 2))
+
+    def is_category(self, word: str) -> bool:
+        """A much-used name, which must not be lost to a guess that it is a cue."""
+        nodes = [*self.index.named(word), *self.index.named(self.words.lemma(word))]
+        return any(self.incoming[node] >= self.least_facts for node in nodes)
+
+    def by_form(self, word: str) -> Iterator[Relative]:
+        yield Relative(word, 0.0)
+        found = [
+            Relative(form, _INFLECTION) for form in [*self.words.inflections(word), word + "s"]
+        ]
+        derived = [
+            *(Relative(form, _DOING, is_verb=True) for form in self._doings(word)),
+            *(Relative(form, _FAMILY) for form in self.words.family(word)),
+            *(Relative(form, _COMPOUND, "vectors") for form in self.words.compounds(word)),
+        ]
+        found += [relative for relative in derived if not self.is_category(relative.word)]
+        yield from (relative for relative in found if relative.word not in self.reserved)
+
+    def by_meaning(self, phrase: str) -> Iterator[Relative]:
+        neighbours = self.vectors.neighbours(phrase, _COSINES[0]) if self.vectors else {}
+        for word, cosine in neighbours.items():
+            discount = float(np.interp(cosine, _COSINES, _COSINE_DISCOUNTS))
+            forms = [word, *self.words.inflections(word)] if word not in self.reserved else []
+            for form in (form for form in forms if form not in self.reserved):
+                is_taken = form in self.language.light_words or self.is_category(form)
+                is_verb = self.words.is_verb_form(form) and cosine < _SYNONYM
+                yield Relative(form, discount, "vectors", is_verb, is_taken and cosine < _SYNONYM)
+
+    def _doings(self, noun: str) -> Iterator[str]:
+        """The forms of what a doer does: "edits" and "edited" for "editor"."""
+        noun = self.words.lemma(noun)
+        for ending in self.language.syntax.get("doer_endings", []):
+            stem = noun.removesuffix(ending)
+            forms = self.words.inflections(stem) if 3 < len(stem) < len(noun) else []
+            if len(forms) > 3:  # only a verb has so many
+                yield from forms
