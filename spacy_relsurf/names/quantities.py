@@ -54,12 +54,14 @@ class QuantityReader:
 
     def __call__(self, tokens: Sequence[str], spelled: Sequence[str]) -> list[Quantity]:
         """`spelled` is `Spelling.words(tokens)`. Readings of the same tokens come side by side."""
-        words, found, position = self._words(tokens, spelled), [], 0
+        first = next((i for i, word in enumerate(spelled) if self.may_hold_one(word)), len(spelled))
+        words, found, position = self._words(tokens, spelled, first), [], 0
         while position < len(words):
-            here = []
-            if self.may_hold_one(words[position].text):
-                ahead = [*words[position : position + 8], *[_NOTHING] * 8]
-                here = [*self._dates(ahead), *self._amounts(ahead, tokens)]
+            if not self.may_hold_one(words[position].text):
+                position += 1
+                continue
+            ahead = [*words[position : position + 8], *[_NOTHING] * 8]
+            here = [*self._dates(ahead), *self._amounts(ahead, tokens)]
             end = max((quantity.end for quantity in here), default=0)
             found += [quantity for quantity in here if quantity.end == end]
             position += 1
@@ -67,9 +69,10 @@ class QuantityReader:
                 position += 1
         return found
 
-    def _words(self, tokens: Sequence[str], spelled: Sequence[str]) -> list[_Word]:
+    def _words(self, tokens: Sequence[str], spelled: Sequence[str], first: int) -> list[_Word]:
         words: list[_Word] = []
-        for i, (token, text) in enumerate(zip(tokens, spelled, strict=True)):
+        for i in range(first, len(tokens)):
+            token, text = tokens[i], spelled[i]
             if not text:
                 if words and token[:1].isalpha():  # the rest of a spoken number
                     words[-1] = words[-1]._replace(end=i + 1)
@@ -94,7 +97,7 @@ class QuantityReader:
             yield _years(first.start, (second if century else first).end, year, year + 9)
             return
         year, length = self._year(ahead)
-        short = _whole(first._replace(suffix=""), 10, 90)
+        short = _figure(first, 10, 90)
         if start := (year or (short and (1900 if short > 20 else 2000) + short)):
             last, after = ahead[max(length, 1) - 1], ahead[max(length, 1)]
             if start % 10 == 0 and "s" in (last.suffix, after.text):
@@ -108,7 +111,7 @@ class QuantityReader:
     def _year(self, ahead: list[_Word]) -> tuple[int, int]:
         """The year that the words begin with and how many words it takes, or zeros."""
         first, second, third = ahead[:3]
-        if year := _whole(first._replace(suffix=""), _FIRST_YEAR, _LAST_YEAR):
+        if year := _figure(first, _FIRST_YEAR, _LAST_YEAR):
             return year, 1
         century = 100 * _whole(first, 15, 20)
         if century and (rest := _whole(second, 10, 99)) and second.start == first.end:
@@ -120,7 +123,7 @@ class QuantityReader:
     def _days(self, ahead: list[_Word]) -> Iterator[Quantity]:
         words = [word for word in ahead if word.text not in self.language.date_links]
         first, second, third = words[:3]
-        days = [_whole(word._replace(suffix=""), 1, 31) for word in words[:3]]
+        days = [_figure(word, 1, 31) for word in words[:3]]
         if (year := _whole(first, _FIRST_YEAR, _LAST_YEAR)) and _whole(second, 1, 12) and days[2]:
             date = year * _YEAR + days[1] * _MONTH + days[2]
             yield Quantity(first.start, third.end, "date", date, date)
@@ -145,7 +148,7 @@ class QuantityReader:
     def _amounts(self, ahead: list[_Word], tokens: Sequence[str]) -> Iterator[Quantity]:
         first = ahead[0]
         scales, minutes = self.language.scales, self.language.minutes
-        if first.number is None or first.suffix not in ("", *scales, *minutes):
+        if first.number is None or (first.suffix and first.suffix not in (*scales, *minutes)):
             return
         amount, used = first.number * scales.get(first.suffix, 1), 1
         for half in map(str.split, self.language.halves):
@@ -177,10 +180,13 @@ class QuantityReader:
 
 def _whole(word: _Word, least: int, most: int) -> int:
     """The word's number if it is a plain whole one in this range, else 0."""
+    return 0 if word.suffix else _figure(word, least, most)
+
+
+def _figure(word: _Word, least: int, most: int) -> int:
+    """The same, whatever its suffix."""
     number = word.number
-    if number is None or word.suffix or not least <= number <= most or number % 1:
-        return 0
-    return int(number)
+    return int(number) if number is not None and least <= number <= most and not number % 1 else 0
 
 
 def _years(start: int, end: int, first: int, last: int) -> Quantity:
