@@ -2,11 +2,14 @@ import os
 import subprocess
 import sys
 
+import numba
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_relsurf.graph.strings import Strings
 from spacy_relsurf.names.keys import build_table, position_of
+from spacy_relsurf.training import train
 
 CALLEE = """
 from spacy_relsurf.names.compiling import compiled
@@ -48,6 +51,14 @@ def test_code_runs_where_nothing_can_be_cached(tmp_path):
     (blocked := tmp_path / "__pycache__").touch()
     places = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(blocked))
     assert run_caller(tmp_path, "+", 2, **places) == 12
+
+
+def test_a_saved_pipeline_needs_no_second_compilation(tmp_path):
+    (table := tmp_path / "books.csv").write_text("title,author\nEmma,Jane Austen\nKim,Kipling\n")
+    pipelines = train(table, tmp_path / "model"), spacy.load(tmp_path / "model")
+    pipes = [nlp.get_pipe("relsurf_enrich") for nlp in pipelines]
+    trained, loaded = (pipe.strategy.model(pipe.sources).decoder.tables for pipe in pipes)
+    assert numba.typeof(trained) == numba.typeof(loaded)
 
 
 @settings(derandomize=True, deadline=None)

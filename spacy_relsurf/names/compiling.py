@@ -1,5 +1,6 @@
 """Compiling with Numba, once for each machine and release."""
 
+import gc
 import hashlib
 from collections.abc import Callable
 from functools import cache, wraps
@@ -22,7 +23,7 @@ def compiled(function: Callable) -> Any:
     """
 
     @cache
-    def dispatcher() -> Callable:
+    def dispatcher() -> Any:
         # Numba names the cached file after the function, and misses changes to what it calls.
         function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
         try:
@@ -32,7 +33,14 @@ def compiled(function: Callable) -> Any:
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        return dispatcher()(*arguments)
+        machine_code = dispatcher()
+        if machine_code.overloads or not gc.isenabled():
+            return machine_code(*arguments)
+        gc.disable()  # collections would take a tenth of the time spent compiling
+        try:
+            return machine_code(*arguments)
+        finally:
+            gc.enable()
 
     # A call that is not inlined copies every field of the tuples of arrays that it is passed.
     inlined = _OPTIONS | {"forceinline": True}

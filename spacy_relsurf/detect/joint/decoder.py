@@ -18,6 +18,7 @@ from .tables import (
     MAX_WORDS,
     NUMBER_END,
     QUESTION_END,
+    ROLE,
     TOKEN_END,
     VALUE,
     Tables,
@@ -54,7 +55,8 @@ class Decoded(NamedTuple):
 
 class Decoder:
     def __init__(self, tables: Tables, index: NameIndex) -> None:
-        self.tables, self.spelling = tables, index.spelling
+        # Saving drops a dtype's mark of alignment, and Numba would compile again without it.
+        self.tables, self.spelling = tables._replace(roles=tables.roles.view(ROLE)), index.spelling
         self.quantities = QuantityReader(index.spelling)
         schema = index.graph.schema
         self.role_types = role_types(schema)
