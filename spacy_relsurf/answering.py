@@ -72,9 +72,8 @@ class Answerer:
             return Response("unsupported", reason, best)
         response = self._respond(best)
         for reading in others:
-            lacks_plan = response.status == "unsupported" and not (
-                response.phrases or response.query
-            )
+            is_whole = all(part.kind not in ("plain", "unknown") for part in best.parts)
+            lacks_plan = is_whole and response.status != "out_of_scope" and not response.query
             if best.score - reading.score > (_FALLBACK if lacks_plan else _RIVAL):
                 break
             if _says_as_much(reading, best):
@@ -147,7 +146,7 @@ def _chosen(nodes: tuple[int, ...], choice: Choice) -> tuple[int, ...]:
 
 def _weigh(response: Response, rival: Response) -> Response:
     """A close runner-up is offered if it gives other answers, and comes first if it alone does."""
-    if rival is response or not rival.query:
+    if rival is response or not rival.query or (rival.planned and rival.planned.draft.idle):
         return response
     if not response.query:
         return rival

@@ -10,8 +10,8 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from .components.base import components_of
 from .components.answer import AnswerComponent
+from .components.base import components_of
 from .components.enrich import Enricher
 from .errors import RelsurfError
 from .storage import STATE_FILE

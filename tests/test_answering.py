@@ -17,7 +17,8 @@ Salt Roads,Ada Quill,Ben Osei,history,1984-03-02,$12.50,320,95 minutes,Marlow Pr
 Night Ferry,Ada Quill;Carl Lund,,thriller,1989-11-20,$8.00,210,130 minutes,Marlow Press,France,no
 Paper Moons,Carl Lund,Ada Quill,poetry,1995-06-01,$21.00,88,40 minutes,Tern Press,Norway,yes
 Low Water,Dana Reyes,Ben Osei,thriller,2003-01-15,$15.75,450,150 minutes,Tern Press,Mexico,yes
-The Tin Orchard,Dana Reyes;Eva Marsh,Dana Reyes,history,2012-09-28,$30.00,610,200 minutes,Heron Press,Mexico,no
+The Tin Orchard,Dana Reyes;Eva Marsh,Dana Reyes,history,2012-09-28,$30.00,610,200 minutes,\
+Heron Press,Mexico,no
 Glass Bees,Ada Quill,Eva Marsh,poetry,2019-04-09,$9.99,64,30 minutes,Heron Press,Norway,yes
 """
 SALT, FERRY, MOONS = "Salt Roads", "Night Ferry", "Paper Moons"
@@ -220,7 +221,8 @@ def test_parse_answers_only_when_asked(relsurf, folder):
     assert "answers" not in relsurf("parse", folder / "model", input="cheapest book").stdout
 
 
-PIECES = """who|what|which|how many|how much|when|is|did|the|of|by|'s|and|or|not|no|than|same|other|,|?
+PIECES = """who|what|which|how many|how much|when|is|did|the|of|by|'s
+and|or|not|no|than|same|other|,|?
 book|books|author|translated|price|pages|published|in stock|category|cheapest|cheaper|most|more|top
 under|between|to|sorted by|average|total|ada quill|ben osei|low water|salt roads|thriller|french
 3|one|twenty|$20|1995|eighties|june|two hours|1e9|million|"|}|\\|#|DROP ALL|zzrt""".replace(

@@ -80,7 +80,7 @@ def test_documents_teach_the_words_beside_names_and_values(trained, ships):
     texts = [
         {
             "title": ship["ship"],
-            "text": f"{ship['ship']} was riveted by {ship['builder']}. It auctioned for {ship['value']}.",
+            "text": "{ship} was riveted by {builder}. It auctioned for {value}.".format(**ship),
         }
         for ship in ships[:40]
     ]

@@ -173,10 +173,9 @@ def _labelled_questions(
     matches = match_labels(used.union(*(row["cats"] for row in examples)), known)
     rows += [row for row in examples if not matches.keys().isdisjoint(row["cats"])]
     if unknown := {label for row in rows for label in row["relations"]} - matches.keys():
-        logger.warning("Ignoring labels that the graph lacks: %s.", ", ".join(sorted(unknown)))
+        listed = ", ".join(sorted(unknown))
+        logger.warning("These labels are not the graph's, so they lead to no query: %s.", listed)
     return [
-        LabelledQuestion(
-            row["text"], sorted({matches[r] for r in row["relations"] if r in matches})
-        )
+        LabelledQuestion(row["text"], sorted({matches.get(r, r) for r in row["relations"]}))
         for row in rows
     ]

@@ -62,7 +62,7 @@ class Graph:
 
     @classmethod
     def from_state(cls, state: State) -> "Graph":
-        strings = {key: Strings(**arrays) for key, arrays in state["strings"].items()}
+        strings: State = {key: Strings(**arrays) for key, arrays in state["strings"].items()}
         graph = cls(Schema.from_state(state["schema"]), **strings, **state["arrays"])
         vars(graph)["end_counts"] = tuple(state["end_counts"])
         return graph

@@ -58,6 +58,7 @@ class AliasMaker:
 
         self.graph, self.spelling = graph, spelling
         self.language = load_language(spelling.lang)
+        self.replies = {w for name in ("yes", "no") for w in self.language.syntax.get(name, [])}
         self.words = load_words(spelling.lang)
         self.countries = country_names(spelling.lang)
         self.personal = personal_types(graph)
@@ -87,7 +88,8 @@ class AliasMaker:
     def _forms(self, name: str, root: int, incoming: int) -> Iterator[tuple[list[str], Form]]:
         bare = without_bracket(name)
         words = self._spell(bare)
-        if not words or len(words) > MAX_NAME_WORDS:
+        # The "no" of a column of yes and no would otherwise be found in "no pets".
+        if not words or len(words) > MAX_NAME_WORDS or (incoming and bare.lower() in self.replies):
             return
         yield words, Form.FULL
         if bare != name:

@@ -49,7 +49,7 @@ def _hash_sounds(hashes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> N
 
 @compiled
 def edit_distance(first: np.ndarray, second: np.ndarray, rows: np.ndarray) -> int:
-    """Swapping two neighbours counts as one edit. `rows` is scratch of shape (3, MAX_LETTERS + 1)."""
+    """A swap of neighbours counts as one edit. `rows` is scratch of shape (3, MAX_LETTERS + 1)."""
     for j in range(len(second) + 1):
         rows[0, j] = j
     for i in range(1, len(first) + 1):

@@ -166,7 +166,8 @@ class Planned:
         sketch, ranks = self.draft.sketch, self.draft.ranks
         variable, ranking = sketch.variables[number], None
         groups: list[list[Link]] = []  # each holds alternatives
-        for edge in (edge for edge in sketch.edges_at(number) if edge not in above):
+        edges = (edge for edge in sketch.edges_at(number) if edge not in above)
+        for edge in sorted(edges, key=lambda edge: sketch.items_of(edge, number)[-1].start):
             child = edge.other(number)
             link = Link(
                 edge.relation,
@@ -178,7 +179,7 @@ class Planned:
             counting = [r.degree for r in ranks if r.variable == child and r.relation is None]
             if counting:
                 ranking = Ranking(link, counting[0].sign > 0, counting[0].top)
-            elif edge.item.after_or and groups:
+            elif groups and any(item.after_or for item in sketch.items_of(edge, number)):
                 groups[-1] += links
             elif edge.cue and edge.cue.is_either and not edge.negated:
                 groups.append(links)

@@ -1,5 +1,7 @@
 """Reasons to give no answer, although a query could be written."""
 
+from itertools import pairwise
+
 from ..detect.joint.reading import Reading
 from .drafting import Draft
 from .items import SURE_CUE, Item
@@ -21,6 +23,10 @@ def check_scope(reading: Reading) -> None:
         raise Refusal("out_of_scope", "The question is not about anything in the graph.")
     if unknown := tuple(part.text for part in reading.parts if part.kind == "unknown"):
         raise _unknown_name(*unknown)
+    for first, second in pairwise(reading.parts):  # a known surname after another first name
+        kinds = {first.kind, second.kind}
+        if first.end == second.start and "plain" in kinds and (first.partial or second.partial):
+            raise _unknown_name(f"{first.text} {second.text}")
 
 
 def _unknown_name(*names: str, where: str = "") -> Refusal:
@@ -74,7 +80,7 @@ def _check_guesses(
 def _check_agent(draft: Draft, edge: Edge, cue: Item, items: list[Item], wording: Wording) -> None:
     """The name in "written by X" can't be put to another use because X wrote nothing."""
     subject, object_ = (draft.sketch.variables[end] for end in (edge.subject, edge.object))
-    if cue.is_noun or cue.is_guess or object_.word or not wording.is_a(cue.end, "agent"):
+    if cue.is_noun or cue.is_guess or not wording.is_a(cue.end, "agent"):
         return
     for item in items:
         if (

@@ -10,7 +10,7 @@ _OTHER_MEASURE = 3.0
 
 
 def as_degree(item: Item, wording: Wording, domain: Domain) -> bool:
-    """Settle an item that ends in an adjective of degree. A bare "large" stays plain: it is vague."""
+    """Settle an item that ends in an adjective of degree. A bare "large" is too vague to use."""
     last, [part] = item.end - 1, item.parts
     degree = wording.degree_at(last)
     if degree is None or wording.is_a(item.start, "how"):

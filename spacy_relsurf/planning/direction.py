@@ -44,7 +44,7 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
 def _nearest(
     cue: Item, mentions: list[tuple[Item, int]], wording: Wording
 ) -> tuple[int, bool] | None:
-    """The variable that the cue is said of, and whether it is the one who acts or bears the noun."""
+    """The variable that the cue is said of, and whether it acts or bears the noun."""
     is_passive = wording.is_a(cue.end, "agent") or wording.is_a(cue.end - 1, "agent")
     before = [pair for pair in mentions if pair[0].end <= cue.start]
     after = [pair for pair in mentions if pair[0].start >= cue.end]

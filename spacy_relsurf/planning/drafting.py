@@ -64,12 +64,32 @@ class Drafter:
         if open_twins and self.compares and self.question_word is None:
             asked = open_twins[0]
         bare = [number for number in free if self._is_bare(sketch, number, ranks)]
+        measured = [rank.degree.within_cue for rank in ranks if rank.degree.within_cue]
+        implied = [degree.within_cue for degree in self.ranker.degrees if degree.within_cue]
+        # What hangs from a name alone narrows nothing down.
+        vacuous = [
+            number
+            for number in free
+            if len(edges := sketch.edges_at(number)) == 1
+            and variables[edges[0].other(number)].fixed
+            and edges[0].cue not in implied
+        ]
         for target in free:
+            if self._is_turned_round(sketch, target):
+                continue
             targets = (target, *self._asked_with(sketch, target, bare))
             idle = [sketch.edges_at(number)[0] for number in bare if number not in targets]
             extra = 0.0 if target == asked else _NOT_THE_ASKED if is_sure else _OTHER_TARGET
+            idle = [edge for edge in idle if edge.cue not in measured]
             extra += sum(_IDLE_CUE if edge.object in bare else _IDLE_END for edge in idle)
+            extra += _IDLE_CUE * sum(number not in targets for number in vacuous)
             yield Draft(cost + extra, sketch, targets, ranks, tuple(e.cue for e in idle if e.cue))
+
+    def _is_turned_round(self, sketch: Sketch, target: int) -> bool:
+        """ "Where is X" asks for what X is in, never for what is in X."""
+        word, edges = sketch.variables[target].word, sketch.edges_at(target)
+        is_where = word and word.is_question_word and not self.wording.is_a(word.start, "person")
+        return bool(is_where and edges and all(edge.subject == target for edge in edges))
 
     @staticmethod
     def _free(sketch: Sketch, ranks: tuple[Rank, ...]) -> list[int]:
@@ -106,7 +126,8 @@ class Drafter:
         for item, home in [*later, *reversed(homes[: len(homes) - len(later)])]:
             for number in self._spoken_of(sketch, item, home):
                 if number in free:
-                    is_next = self.question_word is not None and item.start <= position + 1
+                    reach = position + 1 + 2 * (item.kind == "type")  # "what is the book"
+                    is_next = self.question_word is not None and item.start <= reach
                     return number, is_next or item.is_question_word
         return free[0], False
 

@@ -1,5 +1,7 @@
 """Turns a reading's parts into items. Every word that carries meaning is used, or refused."""
 
+from itertools import pairwise
+
 from ..detect.joint.reading import Part
 from ..names.normalize import fold
 from .bounds import bound_values
@@ -21,6 +23,17 @@ def group(wording: Wording, domain: Domain) -> list[Item]:
     items = sorted([*items, *ranking_operators(items, wording)], key=lambda item: item.start)
     spoken = {i for operator in wording.operators for i in range(operator.start, operator.end)}
     items = [item for item in items if item.kind != "plain" or item.start not in spoken]
+    _narrow_question_words(items, wording, domain)
+    if any(map(domain.measurable, items)):  # "how big is the fee" asks for the fee
+        items = [
+            i
+            for i in items
+            if not (
+                i.kind == "plain"
+                and wording.is_a(i.start - 1, "how")
+                and wording.degree_at(i.start)
+            )
+        ]
     join_measures(items, wording, domain)
     bound_values(items, wording, domain)
     coordinate(items, wording, domain)
@@ -95,8 +108,7 @@ def _with_qualifiers(items: list[Item], wording: Wording, domain: Domain) -> lis
     kept = []
     for item in items:
         head = heads.get(item.end + wording.is_a(item.end, "possessive"))
-        is_cue = item.kind == "plain" and domain.relations_of(item.parts[0].text)
-        if head and is_cue and not wording.degree_at(item.start):
+        if head and _is_modifier(item, head, wording, domain):
             head.start = item.start
             continue
         if head and item.kind == "type" and not (item.is_plural or item.is_question_word):
@@ -105,6 +117,29 @@ def _with_qualifiers(items: list[Item], wording: Wording, domain: Domain) -> lis
             item.qualifies = not is_asked or wording.is_a(head.end, "auxiliary")
         kept.append(item)
     return kept
+
+
+def _narrow_question_words(items: list[Item], wording: Wording, domain: Domain) -> None:
+    """In "who wrote", the one who is asked for is a writer."""
+    for word, cue in pairwise(items):
+        if word.kind == "type" and len(word.types) > 1 and cue.kind == "relation":
+            object_type = domain.ends[cue.parts[0].relation or 0][1]
+            if object_type in word.types and not wording.is_a(cue.end, "agent"):
+                word.types, word.relations = [object_type], {}
+
+
+def _is_modifier(item: Item, head: Item, wording: Wording, domain: Domain) -> bool:
+    """Another word for the head's relation, or an amount before an amount: "price index"."""
+    if (
+        item.kind not in ("plain", "relation")
+        or item.end != head.start
+        or wording.degree_at(item.end - 1)
+    ):
+        return False
+    is_same = not head.relations.keys().isdisjoint(domain.relations_of(item.parts[0].text))
+    return (is_same and item.kind == "plain") or (
+        not is_same and bool(domain.measurable(item) and domain.measurable(head))
+    )
 
 
 def _refuse_leftovers(items: list[Item], wording: Wording) -> None:

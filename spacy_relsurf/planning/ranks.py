@@ -25,7 +25,8 @@ class Ranker:
 
     def __call__(self, sketch: Sketch) -> tuple[float, tuple[Rank, ...]] | None:
         """None if some degree fits nothing in the sketch."""
-        total, ranks = 0.0, []
+        total = 0.0
+        ranks: list[Rank] = []
         for degree in self.degrees:
             options = list(self._options(sketch, degree))
             if degree.within_cue:

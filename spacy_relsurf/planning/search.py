@@ -67,7 +67,8 @@ class Search:
         item, variable, edges = self.items[at], sketch.variables[number], sketch.edges
         cost = self._merge_cost(sketch, number, item)
         merged = variable._replace(touched=at)
-        if item.negated and item.kind == "name" and variable.word and not variable.fixed:
+        is_member = bool(variable.word or not item.relations) and not variable.fixed
+        if item.negated and item.kind == "name" and is_member:
             cost, merged = 0.0, merged._replace(excluded=item)
         elif item.is_fixed:
             merged = merged._replace(fixed=item)
@@ -96,14 +97,18 @@ class Search:
         if variable.fixed:
             return None
         cost = self._apposition_cost(variable.word, item) if variable.word else 0.0
-        leading = {edge.relation for edge in sketch.edges if edge.object == number}
+        leading = {r for edge in sketch.edges if edge.object == number for r in edge.relations}
         if cost is None or not item.relations or leading & item.relations.keys():
             return cost
         return None if item.kind == "value" and not leading else cost + self._role_cost(item)
 
     def _role_cost(self, name: Item) -> float:
-        """For another place than its reading's. Either end of a relation within one type will do."""
-        return 0.0 if any(map(self.domain.is_loop, name.relations)) else _OTHER_ROLE
+        """For another place than its reading's. Within one type, either end will do."""
+        if any(map(self.domain.is_loop, name.relations)):
+            return 0.0
+        return (
+            _READ_LINK if any(name.types[0] == end for end, _ in self.domain.ends) else _OTHER_ROLE
+        )
 
     def _apposition_cost(self, word: Item, name: Item) -> float | None:
         wording = self.wording

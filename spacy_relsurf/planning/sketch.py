@@ -39,6 +39,11 @@ class Sketch(NamedTuple):
     def edges_at(self, variable: int) -> list[Edge]:
         return [edge for edge in self.edges if variable in (edge.subject, edge.object)]
 
+    def items_of(self, edge: Edge, seen_from: int) -> list[Item]:
+        """What brought an edge in, and the name or value at its far end."""
+        far = self.variables[edge.other(seen_from)].fixed
+        return [edge.item, far] if far else [edge.item]
+
     def group_of(self, variable: int) -> set[int]:
         group = {variable}
         for _ in self.edges:

@@ -1,7 +1,7 @@
 """How each relation behaves, in the data and in speech. Found once, in training."""
 
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
         if len(yes) + len(no) < len(distinct):
             yes, no = [], []
         loops = graph.schema.end_roots[2 * number] == graph.schema.end_roots[2 * number + 1]
-        mirrored = np.isin(objects << 32 | subjects, subjects << 32 | objects) if loops else []
+        mirrored: Any = np.isin(objects << 32 | subjects, subjects << 32 | objects) if loops else []
         comparable = distinct[np.isfinite(graph.values[distinct])][:1].tolist()
         written = "".join(graph.names[node] for node in comparable)
         found.append(

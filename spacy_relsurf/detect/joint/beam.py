@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...names.keys import compiled
+from .closing import closing_score, flag
 from .tables import (
     CUE,
     FILLER,
@@ -11,22 +12,20 @@ from .tables import (
     OF,
     PLAIN,
     PREPOSITION,
-    SOUGHT,
     TYPE,
-    UNKNOWN,
     VALUE,
     Lattice,
     Tables,
 )
 
 BEAM_SIZE = 24
-_ONE = np.uint64(1)
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 # A reading of a question's first words. Those that agree in `signature` have the same future.
 PATH = np.dtype(
     [
         ("score", "f8"),
+        ("cue", "f8"),  # the gain of the strongest cue for the relation last cued
         ("signature", "u8"),
         ("opened", "u8"),  # relations
         ("cued", "u8"),
@@ -42,18 +41,13 @@ PATH = np.dtype(
 
 
 @compiled
-def _flag(number: int) -> np.uint64:
-    """Past 64 types or roles some share a flag, which only softens a penalty."""
-    return _ONE << np.uint64(number & 63)
-
-
-@compiled
 def search(tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarray) -> int:
     """Fill a row of `paths` for each word boundary, and return where the finished ones begin."""
     count = lattice.sizes[N_WORDS]
     for position in range(count + 1):
         counts[position] = 0
     first, counts[0] = paths[0], 1
+    first.cue = 0.0
     first.score, first.opened, first.cued, first.types, first.named = 0.0, 0, 0, 0, 0
     first.subject, first.item, first.gap, first.edge, first.back = -1, -1, 0, -1, -1
     for position in range(count):
@@ -67,7 +61,7 @@ def search(tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarr
                 edge = lattice.edges[edge].previous
     row = count * BEAM_SIZE
     for last in range(row, row + counts[count]):
-        paths[last].score += _closing_score(tables, lattice, paths, last)
+        paths[last].score += closing_score(tables, lattice, paths, last)
     return row
 
 
@@ -77,7 +71,7 @@ def _extend(
 ) -> None:
     costs, old, edge = tables.costs, paths[back], lattice.edges[number]
     score, opened, cued = old.score + edge.score, old.opened, old.cued
-    types, named = old.types, old.named
+    types, named, cue = old.types, old.named, old.cue
     subject, item, gap = old.subject, old.item, min(old.gap + 1, 3)
     if edge.kind != PLAIN and edge.kind != FILLER:
         role = tables.roles[edge.role]
@@ -89,16 +83,17 @@ def _extend(
         if item >= 0:
             score += _neighbour_score(tables, lattice, item, number, old.gap)
         if edge.kind == CUE:
-            score -= max(edge.gain - costs.repeated_cue, 0.0) if edge.bit & cued else 0.0
-            cued |= edge.bit
+            cue = cue if edge.bit & cued else 0.0
+            score -= max(min(edge.gain, cue) - costs.repeated_cue, 0.0)
+            cued, cue = cued | edge.bit, max(edge.gain, cue)
         else:
-            types |= _flag(np.int64(role.root))
+            types |= flag(np.int64(role.root))
         if edge.kind >= NAME:
-            if named & _flag(edge.role):
+            if named & flag(edge.role):
                 score -= costs.second_name if edge.kind != VALUE else 0.0
             elif role.name_label >= 0:
                 score += lattice.bias[role.name_label]
-            named |= _flag(edge.role)
+            named |= flag(edge.role)
             subject = edge.node if role.is_subject else subject
         item, gap = number, 0
     signature = ((opened * _SCATTER + cued) * _SCATTER + types) * _SCATTER + named
@@ -118,7 +113,7 @@ def _extend(
     if score > new.score:
         new.score, new.signature, new.edge, new.back = score, signature, number, back
         new.opened, new.cued, new.types, new.named = opened, cued, types, named
-        new.subject, new.item, new.gap = subject, item, gap
+        new.subject, new.item, new.gap, new.cue = subject, item, gap, cue
 
 
 @compiled
@@ -155,86 +150,3 @@ def _neighbour_score(tables: Tables, lattice: Lattice, earlier: int, later: int,
         if left.kind != TYPE and gap == 0 and left_role.has_parent:
             return -costs.second_name
     return 0.0
-
-
-@compiled
-def _closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: int) -> float:
-    """A question names something, leaves something to ask, and hangs together."""
-    costs, path, score = tables.costs, paths[last], 0.0
-    groups = np.int64(0)
-    seen = linked = sought = asked = subjects = pinned = loose = spoken = unspoken = np.uint64(0)
-    at = last
-    while paths[at].edge >= 0:
-        edge, at = lattice.edges[paths[at].edge], paths[at].back
-        if edge.kind in (PLAIN, FILLER):
-            continue
-        role = tables.roles[edge.role]
-        own = _flag(np.int64(role.root))
-        if edge.kind == TYPE and edge.marked:
-            asked |= own
-            sought |= own if edge.marked == SOUGHT else np.uint64(0)
-        if edge.kind == UNKNOWN and not path.opened and at == 0:
-            score -= costs.lone_unknown
-        if not edge.bit:
-            subjects |= own if edge.kind >= NAME else np.uint64(0)
-            if edge.kind >= NAME and not role.is_subject and path.opened:
-                score -= costs.unconnected
-            # A word for a kind of value joins no two relations.
-            groups = _join(
-                lattice.scratch[0], groups, own if role.name_label >= 0 else np.uint64(0)
-            )
-            sought |= own if role.name_label < 0 else np.uint64(0)
-            continue
-        subject = _flag(np.int64(role.subject_root))
-        groups = _join(
-            lattice.scratch[0], groups, subject | own if role.name_label >= 0 else subject
-        )
-        linked, loose = linked | subject | own, loose | subject
-        if edge.kind == NAME and edge.bit & ~path.cued and path.opened != edge.bit:
-            unspoken, spoken = unspoken | subject, spoken | (unspoken & subject)
-        else:
-            spoken |= subject | own if edge.kind == CUE else subject
-        if edge.kind >= NAME:
-            pinned |= own if path.opened == edge.bit and own != subject else np.uint64(0)
-            if (
-                role.has_parent
-                and path.opened == edge.bit
-                and not (path.cued or path.types & subject)
-            ):
-                score -= costs.idle_role
-            if path.subject >= 0 and path.opened == edge.bit:
-                score -= costs.both_ends
-        elif edge.kind == CUE and edge.marked and path.opened != edge.bit:
-            score -= 0.0 if path.types & own else costs.idle_verb
-        if edge.bit & ~seen and path.subject >= 0:
-            is_known = _has_relation(tables, path.subject, np.int64(role.relation))
-            score -= 0.0 if is_known else costs.missing_fact
-        seen |= edge.bit
-    if unspoken & ~(spoken | path.types):
-        score -= costs.unspoken_subject
-    if path.opened and not path.named:
-        score -= costs.type_anchored if path.types & loose else costs.unanchored
-    if asked & pinned or (sought & ~linked and (subjects or path.opened)):
-        score -= costs.unmet
-    return score - costs.unconnected * max(groups - 1, 0)
-
-
-@compiled
-def _join(groups: np.ndarray, count: int, types: np.uint64) -> int:
-    """Merge the groups of types that share one with these, and return how many are left."""
-    kept = 0
-    for i in range(count):
-        if np.uint64(groups[i]) & types:
-            types |= np.uint64(groups[i])
-        else:
-            groups[kept], kept = groups[i], kept + 1
-    groups[kept] = np.int64(types)
-    return kept + (types != 0)
-
-
-@compiled
-def _has_relation(tables: Tables, node: int, relation: int) -> bool:
-    for i in range(tables.node_offsets[node], tables.node_offsets[node + 1]):
-        if tables.node_ends[i] >> 1 == relation:
-            return True
-    return False

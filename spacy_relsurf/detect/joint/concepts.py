@@ -15,7 +15,7 @@ _SAMPLE = 300
 
 
 class Concepts:
-    """A concept is a list of nouns. "person", "place" and the kinds of value are known by content."""
+    """A concept is a list of nouns. People, places and values are also known by their content."""
 
     def __init__(self, graph: Graph, lang: str) -> None:
         self.schema = graph.schema

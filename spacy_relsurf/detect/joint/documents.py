@@ -90,7 +90,7 @@ def _beside_names(sentences: Iterable[LinkedSentence]) -> Iterator[tuple[int, li
 
 
 def _beside_values(model: Model, snippets: list[Snippet]) -> Iterator[tuple[int, list[str]]]:
-    """Values are not among the names, so they are sought as written, in texts about their subject."""
+    """Values are no names, so they are sought as written, in texts about their subject."""
     graph = model.index.graph
     amounts = [r for r in range(len(graph.schema.relations)) if graph.schema.value_kind(r)]
     facts = graph.triples[np.isin(graph.triples[:, 1], amounts)]

@@ -11,7 +11,7 @@ from ...lang.vectors import load_vectors
 from ...names.index import NameIndex
 
 # How much less than the word itself each sort of relative weighs.
-_INFLECTION, _DOING, _FAMILY, _COMPOUND = 0.2, 0.5, 1.2, 2.5
+_INFLECTION, _DOING, _FAMILY, _COMPOUND = 0.2, 1.0, 1.2, 2.5
 _COSINES, _COSINE_DISCOUNTS = (0.29, 0.45, 0.8), (6.0, 3.0, 0.2)
 _SYNONYM = 0.7
 _CATEGORY_FACTS, _CATEGORY_SHARE = 50, 0.05

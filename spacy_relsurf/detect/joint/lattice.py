@@ -19,6 +19,7 @@ from .tables import (
     NAME,
     PLAIN,
     QUESTION_END,
+    QUESTION_WORD,
     TOKEN_END,
     TYPE,
     Lattice,
@@ -79,7 +80,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
             word.is_filler = entry.kind == FILLER
             word.is_function = word.is_filler and entry.target != LIGHT_WORD
             if word.is_filler:
-                after = word.after if entry.target == ARTICLE else np.int64(entry.target)
+                after = word.after if entry.target == ARTICLE else int(entry.target)
             if entry.kind in (CUE, TYPE) and entry.weight >= _SURE:
                 score = max(score, costs.cue_word)
                 word.type = tables.roles[entry.target].root if entry.kind == TYPE else -1
@@ -173,9 +174,11 @@ def _add_phrase(
             # With nothing after it, a preposition asks for what it would have introduced.
             if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
                 continue
-            kind, gain = CUE, min(gain, _SURE)
+            kind, gain = np.int64(CUE), min(gain, _SURE)
         if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):
             gain -= tables.costs.compound
+        elif kind == CUE and gain > _LIKELY and lattice.words[start].after == QUESTION_WORD:
+            gain += tables.costs.asked_cue
         if kind == FILLER:
             if end - start + edits == 1:
                 continue

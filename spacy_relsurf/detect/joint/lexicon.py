@@ -21,6 +21,7 @@ from .tables import (
     OF,
     PHRASE_ROW,
     PREPOSITION,
+    QUESTION_WORD,
     SOUGHT,
     TYPE,
     VERB,
@@ -43,6 +44,7 @@ FILLER_SORTS = {
     "article": ARTICLE,
     "preposition": PREPOSITION,
     "of": OF,
+    "question": QUESTION_WORD,
     "light": LIGHT_WORD,
 }
 # Sources that state a meaning. The others guess at one, and give way to a much surer reading.

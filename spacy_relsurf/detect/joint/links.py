@@ -51,5 +51,5 @@ def _linked_node(tables: Tables, subject: int, relation: int, key: int) -> int:
             if triples[low, 2] <= node <= triples[high - 1, 2]:
                 for i in range(low, min(high, low + 64)):
                     if triples[i, 2] == node:
-                        return np.int64(node)
-    return np.int64(-1)
+                        return int(node)
+    return -1

@@ -134,7 +134,7 @@ def _add_sound_alikes(
 
 @compiled
 def _add_corrected(tables: Tables, lattice: Lattice, typo: int) -> None:
-    """Names that hold this word with one letter changed. Most words of names are keys themselves."""
+    """Names that hold this word with one letter changed. Most words of names are keys too."""
     words, letters, count = lattice.words, lattice.letters, lattice.sizes[N_WORDS]
     word, edits = words[typo], lattice.scratch[0, :24]
     for i in range(find_corrections(tables.name_slots, letters, word.start, word.end, edits)):

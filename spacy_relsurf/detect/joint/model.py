@@ -21,7 +21,7 @@ _VOCABULARY = 60_000
 
 @dataclass(frozen=True)
 class Learned:
-    """What documents, logs and labels taught. It is keyed by name, so it outlives a change of graph."""
+    """What documents, logs and labels taught. Keyed by name, it outlives a change of graph."""
 
     entries: list[Entry] = field(default_factory=list)
     priors: dict[str, float] = field(default_factory=dict)  # added to a relation's

@@ -20,6 +20,7 @@ NAMED = 7.0  # the weight of a word that is the relation's own name
 _WHOLE_NAME = 8.5  # for each word of a longer name, said in full
 _QUESTION_WORD, _COUNTING_WORD, _PREPOSITION, _UNIT = 4.5, 2.0, 2.0, 5.0
 _DEGREE_WEIGHTS = (2.0, 6.0, 7.5)  # plain, comparative, superlative
+_FAINTEST = 0.9
 _TAKEN_SHARE, _ANY_NUMBER_SHARE = 0.5, 0.7
 
 
@@ -32,7 +33,8 @@ def filler_entries(lang: str) -> Iterator[Entry]:
         ("article", language.articles),
         ("of", language.syntax.get("of", [])[:1]),
         ("preposition", language.prepositions),
-        ("function", [*function_words, *language.requests, *language.syntax.get("asks", [])]),
+        ("question", language.syntax.get("asks", [])),
+        ("function", [*function_words, *language.requests]),
         ("light", [*language.light_words, *operators, *requests]),
     ):
         yield from (Entry(phrase, "filler", sort, 0.0, "language") for phrase in group)
@@ -104,7 +106,8 @@ class Seeder:
         for word, discount, source, is_verb, is_taken in relatives:
             is_taken |= source == "vectors" and word in times and kind != "type"
             weight = (NAMED - discount) * share * (_TAKEN_SHARE if is_taken else 1.0)
-            yield Entry(word, "verb" if is_verb else kind, target, round(weight, 2), source)
+            if weight >= _FAINTEST:
+                yield Entry(word, "verb" if is_verb else kind, target, round(weight, 2), source)
 
     def _units(self) -> Iterator[Entry]:
         """The word after a plain number, as the graph writes it: the "km" of "12 km"."""
@@ -120,7 +123,11 @@ class Seeder:
             kind = "who" if concept == "person" else "sought"
             weight = _COUNTING_WORD if concept == "number" else _QUESTION_WORD
             for root, likeness in self.concepts.types(phrases(concept)).items():
-                yield from (Entry(p, kind, root, weight * likeness, "language") for p in group)
+                for phrase in group:  # "what kind" can ask for nothing else
+                    is_sure = phrase.split()[-1] in self.language.syntax.get("kind", [])
+                    yield Entry(
+                        phrase, kind, root, NAMED if is_sure else weight * likeness, "language"
+                    )
 
     def _prepositions(self) -> Iterator[Entry]:
         for rank, (concept, group) in enumerate(self.language.introduces.items()):

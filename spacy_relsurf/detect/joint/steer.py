@@ -1,4 +1,4 @@
-"""The user's synonyms and blocked phrases, applied to the lexicon. They overrule what was learned."""
+"""The user's synonyms and blocked phrases, which overrule the rest of the lexicon."""
 
 from difflib import get_close_matches
 
@@ -37,7 +37,9 @@ def steered(entries: list[Entry], index: NameIndex) -> list[Entry]:
     key, rules = index.spelling.key, index.steering.rules
     if not rules:
         return entries
-    added, silenced, blocked = [], set(), set()
+    added: list[Entry] = []
+    silenced: set[str] = set()
+    blocked: set[tuple[str, str]] = set()
     for rule in rules:
         meanings = meanings_of(rule.target, index.graph.schema)
         if rule.blocks and rule.target:

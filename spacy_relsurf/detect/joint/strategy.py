@@ -25,8 +25,8 @@ Place = tuple[dict[str, float], list, list, int]
 
 
 class JointStrategy:
-    def __init__(self) -> None:
-        self._model: Model | None = None
+    def __init__(self, model: Model | None = None) -> None:
+        self._model = model
         self._saved: State = {}
 
     def initialize(self, data: TrainingData, sources: Mapping[str, Source]) -> None:

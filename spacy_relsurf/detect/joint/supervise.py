@@ -18,18 +18,12 @@ from .model import Model
 from .selftrain import View
 from .tables import NAME
 
-_EPOCHS, _RATE, _DECAY = 60, 0.5, 0.15
-_NEW_LABEL_BIAS = -4.0
-_RELIABLE, _LEAST_COUNT = 0.55, 2
+_EPOCHS, _RATE, _DECAY = 60, 0.5, 1.0
+_NEW_LABEL_BIAS = -2.0
+_RELIABLE, _LEAST_COUNT = 0.7, 3
 _FAINTEST = 0.05
 
 Examples = list[tuple[list[str], list[str]]]  # lower-case tokens, and labels
-
-
-def with_full_labels(model: Model, examples: Examples) -> Examples:
-    """Labels may leave out the subject type."""
-    full = {relation.name: relation.label for relation in model.index.graph.schema.relations}
-    return [(tokens, [full.get(label, label) for label in labels]) for tokens, labels in examples]
 
 
 def label_cues(model: Model, examples: Examples) -> list[Entry]:
@@ -82,7 +76,7 @@ def _descend(
     golds: list[set[str]],
     judged: list[str],
 ) -> tuple[np.ndarray, np.ndarray]:
-    """AdaGrad on the gap between the labels and the decoder's weights, in the pupil's own tables."""
+    """AdaGrad on the gap between the labels and the decoder's weights, in the pupil's tables."""
     decoder, key, tables = pupil.decoder, pupil.index.spelling.key, pupil.decoder.tables
     columns: dict[str, int] = {}
     row_columns = [columns.setdefault(key(pupil.entries[row].phrase), len(columns)) for row in rows]

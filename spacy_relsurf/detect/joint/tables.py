@@ -12,7 +12,7 @@ FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN = range(7)
 # Lexicon entries that weigh other spans: the name that follows, and a label anywhere.
 BEFORE, BIAS = 7, 8
 # A filler's target says which sort it is. A light word may well be a name too.
-FUNCTION_WORD, ARTICLE, PREPOSITION, OF, LIGHT_WORD = range(5)
+FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD = range(6)
 
 # The bytes that end a token in the decoder's input, and the one that ends a question.
 TOKEN_END, NUMBER_END, CONTINUED, QUESTION_END = b" ", b"\t", b"\v", b"\n"
@@ -26,7 +26,7 @@ class Costs(NamedTuple):
     light_word: float = -8.5
     cue_word: float = -8.0  # the least for a word of the schema, which users say all the time
     unseen_word: float = -17.0
-    edit: float = 4.5
+    edit: float = 5.0
     # Names
     name: float = 0.5
     filler_name: float = 3.2  # a name made of function words needs support from its context
@@ -35,8 +35,8 @@ class Costs(NamedTuple):
     cut_name: float = 5.0  # part of a name, beside a word that may be the rest of another
     other_type: float = 2.0  # a name that ends in the word for another type
     adjective: float = 1.0  # a demonym before a noun, and against it elsewhere
-    unlisted_role: float = 2.5
-    linked: float = 6.0
+    unlisted_role: float = 2.0
+    linked: float = 7.0
     unknown_name: float = 4.5
     rarity: float = 0.6  # how fast a word's rarity makes it part of an unknown name
     common_word: float = -9.5  # a word this frequent is evidence neither way
@@ -45,13 +45,14 @@ class Costs(NamedTuple):
     next_relation: float = 5.0
     next_name: float = 4.5  # a further relation that a name brings in
     repeated_cue: float = 1.75  # the most that a second cue for a relation adds
-    cue_then_name: float = 2.0
+    asked_cue: float = 1.25  # straight after a question word
+    cue_then_name: float = 1.75
     name_then_cue: float = 1.5
-    cue_then_subject: float = 1.6
+    cue_then_subject: float = 2.1
     subject_then_cue: float = 0.3
     name_then_type: float = 2.5  # "Italian books"
     type_then_name: float = 1.0  # "books from Italy"
-    apposition: float = 2.25
+    apposition: float = 2.75
     second_name: float = 3.0
     compound: float = 4.0  # of two cues side by side, the first only qualifies the second
     both_ends: float = 1.75  # few questions name both ends of a relation
@@ -63,12 +64,12 @@ class Costs(NamedTuple):
     unanchored: float = 3.0
     type_anchored: float = 1.25  # with no name, but a word for the subject's type
     idle_role: float = 3.0
-    missing_fact: float = 1.75
+    missing_fact: float = 2.0
     # Search and weights
     beam_width: float = 9.0
-    temperature: float = 1.3
-    trust: float = 0.99
-    loose_end: float = 0.9
+    temperature: float = 1.15
+    trust: float = 0.97
+    loose_end: float = 0.92
 
 
 # A role is where a name stands: roles below the number of relations are their objects, and the
@@ -85,8 +86,7 @@ ROLE = np.dtype(
         ("unknown", "f4"),  # of that name being one that the graph lacks
         ("is_subject", "?"),
         ("has_parent", "?"),  # its names can also be said in no role
-    ],
-    align=True,
+    ]
 )
 NAME_ROW = np.dtype(
     [("node", "i4"), ("score", "f4"), ("role", "i2"), ("form", "u1"), ("words", "u1")]

@@ -15,7 +15,7 @@ from .model import Learned, Model
 from .seeds import Seeder
 from .selftrain import learn_from_log
 from .steer import check_rules
-from .supervise import fit_classifier, label_cues, with_full_labels
+from .supervise import fit_classifier, label_cues
 from .tables import MAX_WORDS
 
 _MINED_WEIGHT = 1.5  # enough to tip a choice of role, too little to bring in a relation
@@ -47,7 +47,7 @@ def teach(model: Model, data: TrainingData, sources: Sequence[Source] = ()) -> M
         entries += learn_from_documents(model, data.snippets, chain.from_iterable(data.pairs))
     labelled = tokenised(question.text for question in data.labelled)
     labels = [question.relations for question in data.labelled]
-    examples = with_full_labels(model, list(zip(labelled, labels, strict=True)))
+    examples = list(zip(labelled, labels, strict=True))
     if examples:
         entries += label_cues(model, examples)
     model = model.taught(Learned(entries))

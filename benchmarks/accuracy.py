@@ -1,0 +1,205 @@
+"""Accuracy of the default pipeline: `python benchmarks/accuracy.py DATA [--only SECTION]`.
+
+DATA holds the folders movies, people, geography and metaqa. The `catalogues` section needs none.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from speed_tools import print_table
+
+from spacy_relsurf.annotate import Annotator
+from spacy_relsurf.cli.train import DEFAULT_CACHE
+from spacy_relsurf.components.inputs import Inputs, load_data
+from spacy_relsurf.detect.data import LabelledQuestion, TrainingData
+from spacy_relsurf.detect.gazetteer import Gazetteer
+from spacy_relsurf.detect.joint import JointStrategy
+from spacy_relsurf.detect.joint.model import Model
+from spacy_relsurf.detect.joint.training import seeded, teach
+from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
+from spacy_relsurf.evaluation import comparable_labels, score
+from spacy_relsurf.gold import read_gold
+from spacy_relsurf.training import blank_pipeline, train
+
+Rows = list[dict[str, Any]]
+
+# The file of each data set that relations are scored on, after "dev" or "test".
+SIMPLE = {
+    "movies": ".jsonl",
+    "people": ".jsonl",
+    "geography": "-simple.jsonl",
+    "metaqa": "-1hop.jsonl.gz",
+}
+BANDS = [(0.05, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)]
+
+
+@cache
+def pipeline(folder: Path, *parts: str) -> Language:
+    """Trained on the graph and these other files of the folder, or else on all of them."""
+    if not parts:
+        return train(folder, cache=DEFAULT_CACHE)
+    files = {part: next(folder.glob(f"{part}.*")) for part in parts}
+    return train(**files, cache=DEFAULT_CACHE)
+
+
+def run(nlp: Language, path: Path, *, answer: bool) -> tuple[Rows, Rows]:
+    gold = read_gold(path)
+    with nlp.select_pipes(disable=[] if answer else ["relsurf_answer"]):
+        return gold, list(Annotator(nlp).rows([row["text"] for row in gold]))
+
+
+def relations(data: Path) -> None:
+    runs = [(name, pipeline(data / name), f"{name}/test{end}") for name, end in SIMPLE.items()]
+    bare = pipeline(data / "movies", "graph", "schema")
+    runs.insert(1, ("movies, graph and schema only", bare, "movies/test.jsonl"))
+    rows, weights = [], []
+    for name, nlp, path in runs:
+        gold, found = run(nlp, data / path, answer=False)
+        scores, answered = score(gold, found), score(*run(nlp, data / path, answer=True))
+        keys = ("micro_f", "precision", "recall", "mention_f")
+        rows.append([name, *(scores.get(key, "") for key in keys), answered["micro_f"]])
+        weights.append([name, *_right_by_band(gold, found)])
+    header = ["data", "micro-F", "precision", "recall", "mention F1", "micro-F with answers"]
+    print_table("Relations, on test", header, rows)
+    bands = [f"{low} to {min(high, 1)}" for low, high in BANDS]
+    print_table("Labels that are right (of how many), by weight", ["data", *bands], weights)
+
+
+def _right_by_band(gold: Rows, found: Rows) -> Iterator[str]:
+    inventory = {label for row in gold for label in row["relations"]}
+    pairs = [
+        (weight, comparable <= set(wanted["relations"]))
+        for wanted, row in zip(gold, found, strict=True)
+        for label, weight in row["weights"].items()
+        if (comparable := comparable_labels([label], inventory))
+    ]
+    for low, high in BANDS:
+        right = [is_right for weight, is_right in pairs if low <= weight < high]
+        yield f"{np.mean(right):.0%} ({len(right)})" if right else ""
+
+
+def answers(data: Path) -> None:
+    geography, metaqa, movies = (pipeline(data / n) for n in ("geography", "metaqa", "movies"))
+    no_schema = pipeline(data / "geography", "graph", "snippets", "questions")
+    rows = []
+    for name, nlp, path in [
+        ("metaqa, one hop", metaqa, "metaqa/test-1hop.jsonl.gz"),
+        ("metaqa, two hops", metaqa, "metaqa/test-2hop.jsonl.gz"),
+        ("geography, simple", geography, "geography/test-simple.jsonl"),
+        ("geography, all", geography, "geography/test.jsonl"),
+        ("geography, simple, no schema", no_schema, "geography/test-simple.jsonl"),
+        ("geography, all, no schema", no_schema, "geography/test.jsonl"),
+    ]:
+        scores = score(*run(nlp, data / path, answer=True))
+        keys = ("hits_at_1", "answers_exact", "exact_when_answered", "micro_f")
+        rows.append([name, *(scores[key] for key in keys)])
+    header = ["data", "hits@1", "exact", "exact among answered", "micro-F"]
+    print_table("Answers, on test", header, rows)
+    rows = []
+    for name, nlp, path in [
+        ("movies on geography", movies, "geography/test.jsonl"),
+        ("geography on movies", geography, "movies/test.jsonl"),
+        ("movies on movies", movies, "movies/test.jsonl"),
+    ]:
+        found = run(nlp, data / path, answer=True)[1]
+        silent = np.mean([not row["answers"] for row in found])
+        rows.append([name, f"{silent:.1%}", f"{np.mean([bool(r['sparql']) for r in found]):.1%}"])
+    print_table("Abstaining, on test", ["pipeline and questions", "no answer", "a query"], rows)
+
+
+def _predict(model: Model, rows: Rows) -> Rows:
+    gazetteer, strategy = Gazetteer(), JointStrategy(model)
+    gazetteer.index = model.index
+    docs = list(blank_pipeline("en").pipe(row["text"] for row in rows))
+    found = strategy(docs, {"names": gazetteer})
+    return [{"relations": [label for label, w in d.weights.items() if w >= 0.5]} for d in found]
+
+
+def _labelled(rows: Rows, found: Rows) -> list[LabelledQuestion]:
+    pairs = zip(rows, found, strict=True)
+    return [LabelledQuestion(row["text"], labels["relations"]) for row, labels in pairs]
+
+
+def _variants(base: Model, data: TrainingData, log: list[str]) -> Iterator[tuple[str, Model]]:
+    def taught(*sources: Any, **given: Any) -> Model:
+        subset = replace(data, **{"snippets": [], "questions": []} | given)
+        vars(subset)["pairs"] = data.pairs if subset.snippets else []
+        return teach(base, subset, sources)
+
+    fillers = [entry for entry in base.seeds if entry.kind == "filler"]
+    yield "names alone", replace(base, seeds=fillers)
+    stated = [entry for entry in base.seeds if entry.source != "vectors"]
+    yield "+ the schema's and the language's words", replace(base, seeds=stated)
+    yield "+ word vectors (the graph alone)", base
+    yield "graph + documents", taught(snippets=data.snippets)
+    yield "graph + log", taught(questions=log)
+    full = {"snippets": data.snippets, "questions": log}
+    yield "graph + documents + log (default)", (default := taught(**full))
+    for name, source in [("surface forms", SurfaceForms()), ("context cues", ContextCues())]:
+        source.initialize(data)
+        yield f"default + the paper's {name}", taught(source, **full)
+    rows = [{"text": text} for text in log[:3000]]
+    own = _labelled(rows, _predict(default, rows))
+    yield "default + a classifier on its own labels", taught(**full, labelled=own)
+
+
+def ablation(folder: Path) -> None:
+    """The log holds dev's questions, so each half of dev is scored with that half left out."""
+    table: dict[str, list[float]] = {}
+    for name, ending in SIMPLE.items():
+        data = load_data(Inputs.from_settings(folder / name, cache=DEFAULT_CACHE, workers=2), "en")
+        base, gold = seeded(data.name_index), read_gold(folder / name / f"dev{ending}")
+        halves, found = [gold[::2], gold[1::2]], {}
+        for half in halves:
+            held_out = {row["text"].lower() for row in half}
+            log = [text for text in data.questions if text.lower() not in held_out]
+            for variant, model in _variants(base, data, log):
+                found.setdefault(variant, []).extend(_predict(model, half))
+        for variant, rows in found.items():
+            table.setdefault(variant, []).append(score([*halves[0], *halves[1]], rows)["micro_f"])
+    rows = [[variant, *scores] for variant, scores in table.items()]
+    print_table("Sources of evidence: micro-F on dev", ["evidence", *SIMPLE], rows)
+
+
+def labels(folder: Path) -> None:
+    """Labels come from dev, and scores from test."""
+    data = load_data(Inputs.from_settings(folder / "movies", cache=DEFAULT_CACHE), "en")
+    base, test = seeded(data.name_index), read_gold(folder / "movies" / "test.jsonl")
+    dev = read_gold(folder / "movies" / "dev.jsonl")
+    random.Random(0).shuffle(dev)
+    sizes, scores = (0, 100, 334, 1000), []
+    for size in sizes:
+        data.labelled = _labelled(dev[:size], dev[:size])
+        scores.append(score(test, _predict(teach(base, data), test))["micro_f"])
+    print_table("With labels: micro-F on movies", ["labels", *map(str, sizes)], [["", *scores]])
+
+
+def catalogues(_: Path | None) -> None:
+    rows = []
+    for table in sorted((Path(__file__).parent / "catalogues").glob("*.csv")):
+        gold, found = run(train([table]), table.with_suffix(".jsonl"), answer=True)
+        pairs = zip(gold, found, strict=True)
+        right = sum(score([wanted], [row])["answers_exact"] > 0 for wanted, row in pairs)
+        silent = sum(not row["answers"] for row in found)
+        rows.append([table.stem, right, silent, len(gold) - right - silent])
+    print_table("Catalogues, from the table alone", ["", "right", "no answer", "wrong"], rows)
+
+
+SECTIONS = {
+    section.__name__: section for section in (relations, answers, ablation, labels, catalogues)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--only", choices=SECTIONS, action="append")
+    arguments = parser.parse_args()
+    for name in arguments.only or (SECTIONS if arguments.data else ["catalogues"]):
+        SECTIONS[name](arguments.data)
