@@ -117,12 +117,14 @@ def make_enricher(
     from .enrich import Enricher
 
     strategy = _strategy(strategy)
+    is_paper = isinstance(strategy, PaperStrategy)
     if sources is None:
-        sources = list(SOURCES)
+        # The mined words cost a parser and minutes of training, and add nothing to a joint reading.
+        sources = list(SOURCES) if is_paper else ["gazetteer"]
     if not isinstance(sources, dict):
         sources = {source: source for source in sources}
     if threshold is None:
-        threshold = DELTA if isinstance(strategy, PaperStrategy) else DEFAULT_THRESHOLD
+        threshold = DELTA if is_paper else DEFAULT_THRESHOLD
     return Enricher(
         name,
         nlp.vocab.lang,

@@ -34,6 +34,7 @@ class Kin:
             load_words(lang),
             load_vectors(lang),
         )
+        self.schema_words = {r.name for r in index.graph.schema.relations}
         triples = index.graph.triples
         self.incoming = np.bincount(triples[:, 2], minlength=len(index.graph))
         subjects = np.count_nonzero(np.diff(triples[:, 0])) + 1
@@ -54,7 +55,11 @@ class Kin:
             *(Relative(form, _FAMILY) for form in self.words.family(word)),
             *(Relative(form, _COMPOUND, "vectors") for form in self.words.compounds(word)),
         ]
-        found += [relative for relative in derived if not self.is_category(relative.word)]
+        found += [
+            relative
+            for relative in derived
+            if relative.word not in self.schema_words and not self.is_category(relative.word)
+        ]
         yield from (relative for relative in found if relative.word not in self.reserved)
 
     def by_meaning(self, phrase: str) -> Iterator[Relative]:

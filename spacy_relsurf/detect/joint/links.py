@@ -1,7 +1,5 @@
 """Compiled: names that the graph links to the question's likeliest subject."""
 
-import numpy as np
-
 from ...names.keys import compiled
 from .tables import N_EDGES, NAME, Lattice, Tables
 

@@ -86,6 +86,14 @@ class _Round:
             e for e in model.seeds if e.source in ("schema", "language") and e.kind != "before"
         ]
         self.settled = {e.phrase for e in settled} - set(self.language.light_words)
+        asking = (phrase for group in self.language.stands_for.values() for phrase in group)
+        self.settled |= {
+            word
+            for phrase in asking
+            if phrase.split()[0] in self.language.syntax.get("how", [])
+            for word in phrase.split()
+        }
+        self.settled |= {degree.word for degree in self.language.degrees}
         mined = [entry for entry in model.learned.entries if entry.source != "log"]
         self.guesses: dict[str, dict[str, float]] = defaultdict(dict)
         for entry in [*model.seeds, *mined]:
@@ -130,7 +138,11 @@ class _Round:
                     for form in sorted(forms - self.settled):
                         is_verb = kind == "cue" and self.words.is_verb_form(form)
                         yield Entry(
-                            form, "verb" if is_verb else kind, target, round(weight, 2), "log"
+                            form,
+                            "verb" if is_verb else kind,
+                            target,
+                            round(float(weight), 2),
+                            "log",
                         )
 
     def _meanings(self, uses: list[Use], guesses: dict[str, float]) -> list[Meaning]:
