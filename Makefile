@@ -9,9 +9,11 @@ CONDA = $(shell command -v micromamba || command -v mamba || command -v conda)
 .PHONY: demo test lint install
 .DELETE_ON_ERROR:
 
-demo: install
+demo: $(VENV)/.package
 	$(BIN)/relsurf train $(STARTER) --output training/demo
-	$(BIN)/relsurf parse training/demo $(STARTER)/examples.txt
+	@while read -r question; do echo; echo "> $$question"; \
+		$(BIN)/relsurf ask training/demo "$$question" --explain | sed '/^SELECT/,$$d'; \
+	done < $(STARTER)/examples.txt
 	$(BIN)/relsurf evaluate training/demo $(STARTER)/test.jsonl
 
 test: install

@@ -55,7 +55,7 @@ commands:
   - name: train
     help: "Index the names, bootstrap on the question log and save the pipeline."
     script:
-      - "python -m spacy_relsurf train '${vars.data}' --method ${vars.method} --lang ${vars.lang} --cache training/cache --output training/model"
+      - "python -m spacy_relsurf train '${vars.data}' --method ${vars.method} --mined-words --lang ${vars.lang} --cache training/cache --output training/model"
     deps:
       - "${vars.data}"
     outputs:

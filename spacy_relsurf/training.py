@@ -12,6 +12,7 @@ import srsly
 from spacy.language import Language
 
 from .components.base import components_of
+from .components.factories import SOURCES
 from .components.inputs import Inputs, Paths, load_data
 from .detect.sources import label_table
 from .errors import RelsurfError
@@ -51,13 +52,15 @@ def blank_pipeline(lang: str) -> Language:
 
 
 def build_pipeline(
-    method: str = Method.JOINT, lang: str = "en", *, answer: bool = True
+    method: str = Method.JOINT, lang: str = "en", *, answer: bool = True, mined_words: bool = False
 ) -> Language:
     """An untrained pipeline."""
     if method not in PIPELINES:
         raise RelsurfError(f"'{method}' is not a method. Use {' or '.join(Method)}.")
     nlp = blank_pipeline(lang)
     for name, config in PIPELINES[Method(method)].items():
+        if mined_words and name == "relsurf_enrich":
+            config = {"sources": list(SOURCES)} | config
         if answer or name != "relsurf_answer":
             nlp.add_pipe(name, config=config)
     return nlp
@@ -70,12 +73,13 @@ def train(
     method: str = Method.JOINT,
     lang: str = "en",
     answer: bool = True,
+    mined_words: bool = False,
     **settings: Any,
 ) -> Language:
     """Train a pipeline, and save it if there is an `output`. `settings` go to `initialize`."""
     if not graph:
         raise RelsurfError("Training needs a graph. Give at least one file.")
-    nlp = build_pipeline(method, lang, answer=answer)
+    nlp = build_pipeline(method, lang, answer=answer, mined_words=mined_words)
     if output is None:
         _initialize(nlp, graph=graph, **settings)
         return nlp

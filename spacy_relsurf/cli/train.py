@@ -53,6 +53,9 @@ def train(
     answer: Annotated[
         bool, typer.Option(help="Include relsurf_answer and its store, or find relations only.")
     ] = True,
+    mined_words: Annotated[
+        bool, typer.Option(help="Also give `joint` the paper's mined words. Needs a parser.")
+    ] = False,
     lang: Lang = "en",
     seed: Seed = 0,
     parser: Parser = None,
@@ -67,6 +70,7 @@ def train(
         output,
         method=method,
         answer=answer,
+        mined_words=mined_words,
         lang=lang,
         schema=schema,
         snippets=snippets,
