@@ -48,20 +48,30 @@ def _hash_sounds(hashes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> N
 
 
 @compiled
-def edit_distance(first: np.ndarray, second: np.ndarray, rows: np.ndarray) -> int:
-    """A swap of neighbours counts as one edit. `rows` is scratch of shape (3, MAX_LETTERS + 1)."""
-    for j in range(len(second) + 1):
+def edit_distance(first: np.ndarray, second: np.ndarray, most: int, rows: np.ndarray) -> int:
+    """Swapping two neighbours counts as one edit. Any distance past `most` is given as `most + 1`.
+
+    Only cells near the diagonal are filled. `rows` is scratch of shape (3, MAX_LETTERS + 1).
+    """
+    if abs(len(first) - len(second)) > most:
+        return most + 1
+    for j in range(min(len(second), most + 1) + 1):
         rows[0, j] = j
+    row, above, before = 0, 1, 2
     for i in range(1, len(first) + 1):
-        row, above, before = i % 3, (i + 2) % 3, (i + 1) % 3
-        rows[row, 0] = i
-        for j in range(1, len(second) + 1):
-            best = rows[above, j - 1] + (first[i - 1] != second[j - 1])
-            best = min(best, rows[above, j] + 1, rows[row, j - 1] + 1)
+        row, above, before = before, row, above
+        low, high = max(i - most, 1), min(i + most, len(second))
+        least = left = rows[row, low - 1] = i
+        for j in range(low, high + 1):
+            left = min(left + 1, rows[above, j - 1] + (first[i - 1] != second[j - 1]))
+            if j < i + most:
+                left = min(left, rows[above, j] + 1)
             if i > 1 and j > 1 and first[i - 1] == second[j - 2] and first[i - 2] == second[j - 1]:
-                best = min(best, rows[before, j - 2] + 1)
-            rows[row, j] = best
-    return rows[len(first) % 3, len(second)]
+                left = min(left, rows[before, j - 2] + 1)
+            rows[row, j], least = left, min(least, left)
+        if least > most:
+            return most + 1
+    return min(rows[row, len(second)], most + 1)
 
 
 @compiled
@@ -83,9 +93,11 @@ def find_corrections(
     slots: np.ndarray, data: np.ndarray, start: int, end: int, edits: np.ndarray
 ) -> int:
     """Fill `edits` with those that turn a word into a key of the table, and count them."""
-    count = 0
-    for edit in range(54 * (end - start) + 26):
-        if count < len(edits) and find(slots, edited(SEED, data, start, end, edit)) >= 0:
-            edits[count] = edit
-            count += 1
+    count, prefix = 0, SEED
+    for at in range(start, end + 1):
+        for choice in range(54 if at < end else 26):
+            if find(slots, edited(prefix, data, at, end, choice)) >= 0 and count < len(edits):
+                edits[count] = 54 * (at - start) + choice
+                count += 1
+        prefix = extend(prefix, data, at, min(at + 1, end))
     return count

@@ -46,6 +46,7 @@ def search(tables: Tables, lattice: Lattice, paths: np.ndarray, counts: np.ndarr
     count = lattice.sizes[N_WORDS]
     for position in range(count + 1):
         counts[position] = 0
+        lattice.words[position].floor, lattice.words[position].marks = -np.inf, 0
     first, counts[0] = paths[0], 1
     first.cue = 0.0
     first.score, first.opened, first.cued, first.types, first.named = 0.0, 0, 0, 0, 0
@@ -96,21 +97,30 @@ def _extend(
             named |= flag(edge.role)
             subject = edge.node if role.is_subject else subject
         item, gap = number, 0
+    ending = lattice.words[edge.end]
+    if score <= ending.floor:
+        return
     signature = ((opened * _SCATTER + cued) * _SCATTER + types) * _SCATTER + named
     signature = signature * _SCATTER + np.uint64((subject * 4096 + item) * 4 + gap)
     row, size = edge.end * BEAM_SIZE, counts[edge.end]
-    place = row
-    for i in range(row, row + size):
+    place, mark = row, np.uint64(1) << (signature * _SCATTER >> np.uint64(58))
+    for i in range(row, row + size if ending.marks & mark else row):
         if paths[i].signature == signature:
             place = i
             break
-        place = i if paths[i].score < paths[place].score else place
     else:
         if size < BEAM_SIZE:
             place, counts[edge.end] = row + size, size + 1
             paths[place].score = -np.inf
+        else:
+            worst = paths[row].score
+            for i in range(row + 1, row + size):
+                place = i if paths[i].score < worst else place
+                worst = min(worst, paths[i].score)
+            ending.floor = worst
     new = paths[place]
     if score > new.score:
+        ending.marks |= mark
         new.score, new.signature, new.edge, new.back = score, signature, number, back
         new.opened, new.cued, new.types, new.named = opened, cued, types, named
         new.subject, new.item, new.gap, new.cue = subject, item, gap, cue

@@ -1,5 +1,7 @@
 """Compiled: names that the graph links to the question's likeliest subject."""
 
+import numpy as np
+
 from ...names.keys import compiled
 from .tables import N_EDGES, NAME, Lattice, Tables
 
@@ -17,11 +19,13 @@ def favour_linked_names(tables: Tables, lattice: Lattice) -> None:
     if best < 0:
         return
     subject = edges[best]
+    triples = tables.triples
+    facts = triples[_first_row(triples, subject.node, 0) : _first_row(triples, subject.node + 1, 0)]
     for i in range(lattice.sizes[N_EDGES]):
         edge = edges[i]
         is_apart = edge.stop <= subject.first or edge.first >= subject.stop
         if edge.kind == NAME and edge.bit and is_apart and edge.gain < _SURE_NAME:
-            node = _linked_node(tables, subject.node, edge.role, edge.source)
+            node = _linked_node(tables, facts, subject.node, edge.role, edge.source)
             if node >= 0:
                 edge.node = node
                 edge.gain, edge.score = (
@@ -31,23 +35,46 @@ def favour_linked_names(tables: Tables, lattice: Lattice) -> None:
 
 
 @compiled
-def _linked_node(tables: Tables, subject: int, relation: int, key: int) -> int:
+def _linked_node(tables: Tables, triples: np.ndarray, subject: int, relation: int, key: int) -> int:
     """One of the key's nodes that the relation leads to from the subject, or -1."""
-    triples, low, high = tables.triples, 0, len(tables.triples)
+    low = high = _first_row(triples, subject, relation)
+    while high < len(triples) and triples[high, 0] == subject and triples[high, 1] == relation:
+        high += 1
+    # A key may have thousands of entries, so they are searched, a form at a time.
+    entries, first = tables.entries, int(tables.entry_offsets[key])
+    stop = int(tables.entry_offsets[key + 1])
+    while low < high and first < stop:
+        form = int(entries[first].form)
+        for i in range(low, min(high, low + 64)):
+            node = int(triples[i, 2])
+            first = _first_from(entries, first, stop, form, node)
+            if first == stop or entries[first].form != form:
+                break
+            if entries[first].node == node:
+                return node
+        first = _first_from(entries, first, stop, form + 1, 0)
+    return -1
+
+
+@compiled
+def _first_row(triples: np.ndarray, subject: int, relation: int) -> int:
+    low, high = 0, len(triples)
     while low < high:
         middle = (low + high) >> 1
-        row = triples[middle]
-        if row[0] < subject or (row[0] == subject and row[1] < relation):
+        if (triples[middle, 0], triples[middle, 1]) < (subject, relation):
             low = middle + 1
         else:
             high = middle
-    while high < len(triples) and triples[high, 0] == subject and triples[high, 1] == relation:
-        high += 1
-    if low < high:
-        for entry in range(tables.entry_offsets[key], tables.entry_offsets[key + 1]):
-            node = tables.entries[entry].node
-            if triples[low, 2] <= node <= triples[high - 1, 2]:
-                for i in range(low, min(high, low + 64)):
-                    if triples[i, 2] == node:
-                        return int(node)
-    return -1
+    return low
+
+
+@compiled
+def _first_from(entries: np.ndarray, low: int, high: int, form: int, node: int) -> int:
+    """The first entry at or past this form and node. A key's entries are sorted by the two."""
+    while low < high:
+        middle = (low + high) >> 1
+        if (entries[middle].form, entries[middle].node) < (form, node):
+            low = middle + 1
+        else:
+            high = middle
+    return low

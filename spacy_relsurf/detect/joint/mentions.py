@@ -24,7 +24,8 @@ def add_names(tables: Tables, lattice: Lattice) -> None:
             word = words[end - 1]
             state = extend(state, lattice.letters, word.start, word.end)
             key = find(tables.name_slots, state)
-            _add_name(tables, lattice, start, end, key, np.int64(0))
+            if key >= 0:
+                _add_name(tables, lattice, start, end, key, np.int64(0))
             if end - start > _MAX_INEXACT_WORDS:
                 continue
             sound, last_sound = extend_sound(
@@ -42,8 +43,6 @@ def add_names(tables: Tables, lattice: Lattice) -> None:
 
 @compiled
 def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, edits: int) -> None:
-    if key < 0:
-        return
     costs, words, count = tables.costs, lattice.words, lattice.sizes[N_WORDS]
     is_grammar = is_light = True
     for i in range(start, end):
@@ -70,12 +69,13 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
             gain -= costs.respaced
         if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
             gain -= costs.cut_name
-        for role in range(len(tables.roles)):
+        is_own = listed.relation >= 0  # only a root type's names can be lent a role
+        for role in range(row.role * is_own, row.role + 1 if is_own else len(tables.roles)):
             here, kind, stop = tables.roles[role], NAME, end
             role_gain = gain + _name_prior(tables, lattice, role)
             if role != row.role:
                 # A cue can put a name in a role that the graph never gives it.
-                if listed.relation >= 0 or lattice.cued[role] < 0 or here.root != listed.root:
+                if lattice.cued[role] < 0 or here.root != listed.root:
                     continue
                 role_gain -= costs.unlisted_role
             if is_grammar:
@@ -123,11 +123,19 @@ def _add_sound_alikes(
     if bucket < 0 or not 5 <= len(said) <= MAX_LETTERS - 3:
         return
     allowed = 1 + (len(said) >= 9) + (len(said) >= 15)
-    for i in range(tables.sound_offsets[bucket], tables.sound_offsets[bucket + 1]):
-        key = np.int64(tables.sound_keys[i])
-        first, last = tables.key_offsets[key], tables.key_offsets[key + 1]
-        if key != exact and abs(last - first - len(said)) <= allowed:
-            edits = edit_distance(said, tables.key_letters[first:last], lattice.scratch)
+    keys = tables.sound_keys[tables.sound_offsets[bucket] : tables.sound_offsets[bucket + 1]]
+    # With no branch in this pass, the processor fetches all the keys from memory at once.
+    fitting = 0
+    for i in range(len(keys)):
+        first, last = tables.key_offsets[keys[i]], tables.key_offsets[keys[i] + 1]
+        letters = tables.key_letters[first], tables.key_letters[last - 1]
+        changed_ends = (letters[0] != said[0]) + (letters[1] != said[-1])
+        fitting |= (max(abs(last - first - len(said)), changed_ends) <= allowed) << i
+    for i in range(len(keys)):
+        key = np.int64(keys[i])
+        if fitting >> i & 1 and key != exact:
+            name = tables.key_letters[tables.key_offsets[key] : tables.key_offsets[key + 1]]
+            edits = edit_distance(said, name, allowed, lattice.scratch)
             if edits <= allowed:
                 _add_name(tables, lattice, start, end, key, edits)
 
@@ -146,7 +154,8 @@ def _add_corrected(tables: Tables, lattice: Lattice, typo: int) -> None:
                     state = extend(state, letters, words[end - 1].start, words[end - 1].end)
                 if words[end - 1].end - words[start].start > 4:
                     key = find(tables.name_slots, state)
-                    _add_name(tables, lattice, start, end, key, np.int64(1))
+                    if key >= 0:
+                        _add_name(tables, lattice, start, end, key, np.int64(1))
 
 
 @compiled

@@ -13,7 +13,6 @@ from ...names.quantities import Quantity
 from .decoder import value_gain
 from .kernel import GAIN_UNIT
 from .model import Model
-from .priors import role_types
 from .tables import CUE, NAME, PLAIN, TYPE, UNKNOWN, VALUE
 
 PartKind = Literal["cue", "type", "name", "unknown", "value", "plain"]
@@ -85,7 +84,7 @@ def _part(model: Model, tokens: list[str], start: int, end: int, kind: int, *res
         _KINDS[kind],
         relation,
         schema.root_types[role["root"]],
-        role_types(schema)[role_number],
+        model.decoder.role_types[role_number],
         model.span_labels[kind in (NAME, UNKNOWN)][role_number],
         gain / GAIN_UNIT,
         inexact=edits > 0,

@@ -115,6 +115,8 @@ WORD = np.dtype(
         ("stop", "i8"),
         ("frequency", "f8"),
         ("before", "f8"),  # the plain score of all earlier words
+        ("floor", "f8"),  # once the beam that ends before it is full, a score too low to enter
+        ("marks", "u8"),  # a bit for each signature in that beam
         ("phrase", "i8"),
         ("edges", "i8"),  # the last edge that starts here
         ("type", "i8"),  # the root type that it is a sure word for, or -1
