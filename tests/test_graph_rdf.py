@@ -8,6 +8,7 @@ from spacy_relsurf.errors import RelsurfError
 from spacy_relsurf.graph.read import read_graph
 from spacy_relsurf.graph.schema import Relation
 from spacy_relsurf.graph.schema_file import write_schema
+from spacy_relsurf.training import train
 
 EX = "http://example.org/"
 PREFIXES = f"""\
@@ -97,3 +98,47 @@ def test_remote_contexts_are_not_fetched(tmp_path):
     assert facts(read(tmp_path, json.dumps(record), "a.json")) == {("Salt", "book.genre", "sea")}
     with pytest.raises(RelsurfError, match="Put the @context in the file"):
         read(tmp_path, json.dumps(record | {"@context": "context.jsonld"}), "a.jsonld")
+
+
+FOOD_CHAIN = f"""{PREFIXES}
+:Owl a :Animal ; :eats :Vole, :Toad ; :weight 500 .
+:Toad a :Animal ; :weight 60 .
+:Vole a :Animal ; :eats :Sedge, :Thistle ; :weight 30 .
+:Sedge a :Plant ; :height 40 .
+:Thistle a :Plant .
+"""
+ONTOLOGIES = {
+    "none": "",
+    "range": ":eats rdfs:range :Food .",
+    "parent": ":Animal rdfs:subClassOf :Organism . :Plant rdfs:subClassOf :Organism .",
+}
+
+
+@pytest.mark.parametrize("ontology", ONTOLOGIES)
+def test_mixed_classes_share_nodes_and_are_counted_apart(tmp_path, ontology):
+    path = write(tmp_path, "a.ttl", FOOD_CHAIN + ONTOLOGIES[ontology])
+    graph = read_graph([path])
+    assert list(graph.names).count("Vole") == list(graph.names).count("Sedge") == 1
+    write_schema(graph.schema, schema := tmp_path / "schema.tsv")
+    assert arrays(read_graph([path], schema)) == arrays(graph)
+    nlp = train(path)
+    assert nlp("how many animals")._.relsurf_answers == ["3"]
+    assert sorted(nlp("list all plants")._.relsurf_answers) == ["Sedge", "Thistle"]
+    assert sorted(nlp("what does the owl eat")._.relsurf_answers) == ["Toad", "Vole"]
+
+
+def test_a_merged_entity_keeps_its_ancestors_and_the_class_of_its_domain(tmp_path):
+    more = ":Bird rdfs:subClassOf :Animal . :Wren a :Bird . :weight rdfs:domain :Animal ."
+    graph = read(tmp_path, FOOD_CHAIN + more + ":Newt :weight 9 .", "a.ttl")
+    assert objects(graph, "type", "Wren") == {"Bird", "Animal"}
+    assert objects(graph, "type", "Newt") == {"Animal"}
+
+
+def test_a_schema_keeps_mixed_classes_apart(tmp_path):
+    schema = write(tmp_path, "s.csv", "relation,subject_type,object_type\neats,animal,food\n")
+    graph = read(tmp_path, FOOD_CHAIN, "a.ttl", schema=schema)
+    assert {r.label for r in graph.schema.relations} == {
+        "animal.eats",
+        "animal.weight",
+        "plant.height",
+    }

@@ -31,6 +31,13 @@ def test_a_type_is_named_by_the_word_that_follows_its_names(tmp_path):
     assert "ferry.tonnage" in graph.schema.labels
 
 
+@pytest.mark.parametrize("relation", ["tender of", "escort"])
+def test_subjects_are_not_named_after_a_relation_that_points_to_them(tmp_path, relation):
+    rows = "".join(f"{s},tonnage,5\n{s},{relation},{SHIPS[i - 1]}\n" for i, s in enumerate(SHIPS))
+    graph = read(tmp_path, "subject,relation,object\n" + rows, "graph.csv")
+    assert graph.schema.root_types == ["item", "tonnage"]
+
+
 def test_a_schema_splits_a_name_by_root_type(tmp_path):
     content = "subject,relation,object\nA,owner,Kell\nA,buyer,Kell\nA,town,Kell\n"
     rows = "owner,lot,owner,party,\nbuyer,lot,buyer,party,\ntown,lot,town,,\n"

@@ -10,7 +10,7 @@ from .groups import Group, group_ends
 from .measures import infer_kind
 from .people import PERSON
 from .schema import OBJECT, SUBJECT, Relation, Schema, ValueKind
-from .words import LINKING_WORDS, shared_word, snake_case, type_of_relation, unused
+from .words import ITEM, LINKING_WORDS, shared_word, snake_case, type_of_relation, unused
 
 
 def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
@@ -98,9 +98,12 @@ def _assign_types(group: Group, facts: Facts, schema: Schema, taken: set[str], l
     outgoing = set(group.relations(SUBJECT))
     has_subjects = outgoing or any(group.root == c.subject_type != "" for c in facts.columns)
     if not group.root:
-        name = _subject_name(group, facts) if has_subjects else None
-        name = name or _shared_name(list(roles.values())) or "item"
-        group.root = unused(name, taken)
+        names = list(roles.values())
+        # Named after a relation, a type of subjects would take that relation's word in questions.
+        hint = _subject_name(group, facts) if has_subjects else None
+        group.root = unused(
+            hint or _shared_name(names) or (ITEM if has_subjects else names[0]), taken
+        )
     taken.add(group.root)
     own: dict[str, str] = {}
     keeps_roles = group.root == PERSON or not has_subjects
@@ -119,11 +122,11 @@ def _assign_types(group: Group, facts: Facts, schema: Schema, taken: set[str], l
 
 
 def _shared_name(roles: list[str]) -> str | None:
-    """home_side and away_side give side. Roles with nothing in common go by the first."""
+    """home_side and away_side give side."""
     last_words = {role.rpartition("_")[2] for role in roles}
     if len(set(roles)) > 1 and len(last_words) == 1 and not last_words & LINKING_WORDS:
         return last_words.pop()
-    return shared_word(set(roles), -1) or shared_word(set(roles), 0) or next(iter(roles), None)
+    return shared_word(set(roles), -1) or shared_word(set(roles), 0)
 
 
 def _subject_name(group: Group, facts: Facts) -> str | None:

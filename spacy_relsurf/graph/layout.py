@@ -12,7 +12,7 @@ from .facts import sample
 from .measures import infer_kind
 from .schema import Relation
 from .tables import Table
-from .words import ID_WORDS, NAME_WORDS, part_words, singular, stem_words
+from .words import ID_WORDS, ITEM, NAME_WORDS, part_words, singular, stem_words
 
 _NAME_PARTS = (
     ("first_name", "last_name"),
@@ -58,7 +58,7 @@ def find_layout(table: Table, wanted: str, known: Sequence[Relation], lang: str)
     is_telling = called not in ("", "full", "display", "original", "common", "short")
     if is_telling and (not stem or distinctness(cells[name]) >= 0.8):
         stem = singular(called, lang)
-    item_type = _known_type(cells.columns, stem or "item", known)
+    item_type = _known_type(cells.columns, stem or ITEM, known)
     return Layout(replace(table, cells=cells), item_type, name, id_column)
 
 

@@ -48,5 +48,5 @@ def _read_facts(paths: list[Path], schema: Schema, options: ReadOptions, lang: s
             catalogues.append(table)
     facts.extend(read_catalogues(catalogues, schema.relations, options, lang))
     if rdf:
-        facts.extend(read_rdf(rdf, options, lang))
+        facts.extend(read_rdf(rdf, schema.relations, options, lang))
     return facts

@@ -13,6 +13,8 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+ITEM = "item"  # the type of things that nothing else names
+
 # What headers say of a table's layout, in any domain. The first of a kind is the surest.
 NAME_WORDS = ("name", "title", "label", "nom", "nombre", "nome", "naam", "titel", "titre", "título")
 ID_WORDS = ("id", "sku", "uuid", "guid", "identifier", "ref", "uri", "iri")
@@ -72,7 +74,7 @@ def singular(name: str, lang: str) -> str:
     import simplemma
 
     *start, last = name.split("_")
-    if lang == "en" and not last.endswith("s"):  # a lemma would turn "starring" into "star"
+    if lang == "en" and not last.endswith("s"):  # a lemma would turn "rating" into "rate"
         last = _PLURALS.get(last, last)
     elif last:
         with suppress(ValueError):  # a language without a dictionary
