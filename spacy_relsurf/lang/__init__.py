@@ -35,6 +35,7 @@ class LanguageData:
     short_forms: dict[str, str] = field(default_factory=dict)
     scales: dict[str, float] = field(default_factory=dict)
     minutes: dict[str, float] = field(default_factory=dict)
+    units: dict[str, Phrases] = field(default_factory=dict)
     currencies: dict[str, Phrases] = field(default_factory=dict)
     stands_for: dict[str, Phrases] = field(default_factory=dict)
     introduces: dict[str, Phrases] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from .normalize import fold
 from .spelling import Spelling
 
 _NUMBER = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)([a-z]*)")
+_JOINED = re.compile(r"[/:]|\d[-–]")  # two numbers in one token
 _FIRST_YEAR, _LAST_YEAR = 1000, 2199
 _YEAR, _MONTH = 10_000, 100  # steps in yyyymmdd
 
@@ -82,7 +83,7 @@ class QuantityReader:
                 if self.language.decimal_mark == "," and token[0].isdecimal():
                     text = fold(token.replace(".", "").replace(",", "."))
                 match = _NUMBER.fullmatch(text)
-                if match and "/" not in token and ":" not in token:
+                if match and not _JOINED.search(token):
                     sign = -1 if token[0] in "-−" else 1
                     words.append(_Word(text, i, i + 1, sign * float(match[1]), match[2]))
                 else:

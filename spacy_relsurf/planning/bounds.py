@@ -3,11 +3,12 @@
 import math
 import re
 
+from ..names.normalize import fold
 from ..names.quantities import Quantity
 from ..query.plan import Range
 from .domain import Domain
 from .items import Item
-from .refusal import Refusal
+from .refusal import Refusal, not_understood
 from .wording import Wording
 
 _BOUNDS = ("more", "less", "at_least", "at_most")
@@ -24,14 +25,17 @@ def bound_values(items: list[Item], wording: Wording, domain: Domain) -> None:
         if item.kind == "comparative" and after and after[0].kind != "value":
             _compare_with_name(item, after, items, wording)
         elif item.kind == "value":
+            _tie_to_noun(item, items[:at], after, domain)
             if after and after[0].kind == "value" and _is_range(item, after[0], wording):
-                _join_range(item, after[0], domain)
+                _tie_to_noun(after[0], items[:at], after[1:], domain)
+                _join_range(item, after[0], wording, domain)
                 items.remove(after[0])
                 continue
             bound = _by_comparative(item, items, wording) or _by_operator(
                 item, before, after, wording
             )
-            low, high = _amounts(item, domain)
+            bound = bound or _by_context(item, items, wording)
+            low, high = _amounts(item, item, wording, domain)
             item.within = {
                 "": Range(low, high),
                 "more": Range(low=high, low_open=True),
@@ -39,6 +43,47 @@ def bound_values(items: list[Item], wording: Wording, domain: Domain) -> None:
                 "at_least": Range(low=low),
                 "at_most": Range(high=high),
             }[bound]
+
+
+def _tie_to_noun(value: Item, before: list[Item], after: list[Item], domain: Domain) -> None:
+    """A bare number goes with the noun after it, unless its own relation was just named."""
+    is_named = any(
+        not item.relations.keys().isdisjoint(value.relations) and not item.is_fixed
+        for item in before
+    )
+    if _quantity(value).kind != "number" or is_named or not after:
+        return
+    if (noun := after[0]).start == value.end and noun.kind in ("type", "relation"):
+        measures = domain.measurable(noun)
+        if not measures:
+            text = f"{value.parts[0].text} {noun.parts[0].text}"
+            raise Refusal(
+                "unsupported", f"A threshold on a count, as in '{text}', can't be asked.", (text,)
+            )
+        if measures.keys().isdisjoint(value.relations):
+            value.relations = {min(measures, key=measures.__getitem__): 0.0}
+
+
+def _by_context(value: Item, items: list[Item], wording: Wording) -> str:
+    """Bounds that are no operators: "300+", "from $300", "by 2012", "a maximum price of $50"."""
+    tokens, is_date = wording.reading.tokens, _quantity(value).kind == "date"
+    previous = max((i for i in range(value.start) if wording.words[i]), default=-1)
+    if wording.is_a(previous, "roughly") and not is_date:
+        raise not_understood(wording.text(previous, value.end))
+    if tokens[value.end - 1].endswith("+") or tokens[value.end : value.end + 1] == ["+"]:
+        return "at_least"
+    if wording.is_a(previous, "agent" if is_date else "from"):
+        return "at_most" if is_date else "at_least"
+    for degree in items[: items.index(value)][-1:]:
+        is_own = not degree.relations or not degree.relations.keys().isdisjoint(value.relations)
+        is_beside = previous < degree.end or (
+            previous == degree.end and wording.is_a(previous, "of")
+        )
+        if degree.kind == "superlative" and not degree.signs and is_own and is_beside:
+            value.absorb(degree)
+            items.remove(degree)
+            return "at_most" if degree.sign > 0 else "at_least"
+    return ""
 
 
 def _compare_with_name(
@@ -104,11 +149,11 @@ def _is_range(low: Item, high: Item, wording: Wording) -> bool:
     return True
 
 
-def _join_range(low: Item, high: Item, domain: Domain) -> None:
+def _join_range(low: Item, high: Item, wording: Wording, domain: Domain) -> None:
     low.relations = high.relations = max(
         (low, high), key=lambda item: item.parts[0].weight
     ).relations
-    first, last = _amounts(low, domain), _amounts(high, domain)
+    first, last = _amounts(low, high, wording, domain), _amounts(high, high, wording, domain)
     # In "between 2 and 3 million", the last word goes with both numbers.
     said = re.match(r"\d+(\.\d+)?", domain.spelling.word(high.parts[0].text.split()[0]))
     if said and _quantity(low).kind != "date" and 0 < first[0] < float(said[0]):
@@ -123,8 +168,8 @@ def _quantity(value: Item) -> Quantity:
     return quantity
 
 
-def _amounts(value: Item, domain: Domain) -> tuple[float, float]:
-    """A value's bounds in its relation's own units."""
+def _amounts(value: Item, last: Item, wording: Wording, domain: Domain) -> tuple[float, float]:
+    """A value's bounds in its relation's own units. A unit may be said with the `last` value."""
     quantity, text, [relation] = _quantity(value), value.parts[0].text, value.relations
     value.types = [domain.ends[relation][1]]
     label, kind = domain.schema.relations[relation].label, domain.schema.value_kind(relation)
@@ -132,7 +177,15 @@ def _amounts(value: Item, domain: Domain) -> tuple[float, float]:
     signs = (sign for sign, names in language.currencies.items() if set(names) & set(words))
     currency = domain.traits[relation].currency or "".join(signs)
     units = [language.minutes[word] for word in words if word in language.minutes]
-    if math.isnan(quantity.low):
+    end = _quantity(last).end
+    said = [fold(token) for token in wording.reading.tokens[end - 1 : end + 1]]
+    sizes = domain.traits[relation].units
+    spoken_units = {word for code, names in language.units.items() for word in [code, *names]}
+    if size := next((sizes[word] for word in said if word in sizes), None):
+        return quantity.low * size, quantity.high * size
+    if kind == "number" and spoken_units.intersection(said) and (sizes or quantity.currency):
+        problem = f"is in another unit than {label}"
+    elif math.isnan(quantity.low):
         problem = "is no one period. Give the year, and the month by name"
     elif quantity.currency and currency and quantity.currency != currency:
         problem = f"is in another currency than {label}, which is in {currency}"

@@ -65,7 +65,7 @@ class Planned:
 
     def plan(self, choice: Choice) -> Plan:
         targets = self.draft.targets
-        if not targets or self._is_yes_or_no():
+        if not targets or self.is_yes_or_no():
             return self._statement(choice)
         if (measure := self._asked_measure()) is not None:
             return Plan(self._node(targets[0], choice), through=(Step(measure),))
@@ -86,12 +86,14 @@ class Planned:
             raise Refusal("unsupported", "The question does not say what to count.")
         named = [n for n, v in enumerate(sketch.variables) if v.fixed and v.fixed.kind == "name"]
         subjects = [n for n in named if any(edge.subject == n for edge in sketch.edges)]
-        is_check = self._is_yes_or_no() and bool(sketch.edges or self.draft.ranks)
+        is_check = self.is_yes_or_no() and bool(
+            sketch.edges or self.draft.ranks or sketch.variables[0].word
+        )
         return Plan(
             self._node([*subjects, *named, 0][0], choice), "exists" if is_check else "describe"
         )
 
-    def _is_yes_or_no(self) -> bool:
+    def is_yes_or_no(self) -> bool:
         wording, targets = self.wording, self.draft.targets
         if self.question_word is not None or not wording.is_a(wording.next_word(0), "auxiliary"):
             return False
@@ -132,7 +134,9 @@ class Planned:
 
     def _ask(self, *, is_amount: bool, is_one: bool = False) -> Ask:
         if self._says("mean") and not is_amount:
-            raise Refusal("unsupported", "Only amounts have an average.")
+            raise Refusal("unsupported", "An average can only be asked for itself, of amounts.")
+        if not is_amount and self._says("sum") and not self._says("count"):
+            raise Refusal("unsupported", "A total can only be asked for itself, of amounts.")
         if not is_amount:
             return "count" if self._says("count") else "list"
         if self._says("mean"):
@@ -175,6 +179,13 @@ class Planned:
                 edge.object == number,
                 edge.negated,
             )
+            if edge.negated and link.node == Node(link.node.type):  # a cell may say "none"
+                link = replace(
+                    link,
+                    node=Node(
+                        link.node.type, excluded=tuple(self.domain.traits[edge.relation].none)
+                    ),
+                )
             links = [replace(link, relation=relation) for relation in edge.relations]
             counting = [r.degree for r in ranks if r.variable == child and r.relation is None]
             if counting:

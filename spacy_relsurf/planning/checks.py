@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from ..detect.joint.reading import Reading
+from .domain import Domain
 from .drafting import Draft
 from .items import SURE_CUE, Item
 from .refusal import Refusal, not_understood
@@ -34,8 +35,16 @@ def _unknown_name(*names: str, where: str = "") -> Refusal:
     return Refusal("unknown_name", f"The graph has nothing named {listed}{where}.", names)
 
 
-def check_draft(draft: Draft, items: list[Item], wording: Wording) -> None:
+def check_draft(draft: Draft, items: list[Item], wording: Wording, domain: Domain) -> None:
     sketch = draft.sketch
+    for cue in draft.idle:  # merely having an amount narrows nothing down
+        if (
+            domain.schema.value_kind(cue.parts[0].relation or 0) not in (None, "date")
+            and cue.is_noun
+            and not wording.is_a(cue.start, "light")
+        ):
+            raise not_understood(wording.text(cue.start, cue.end))
+    _check_detours(draft, wording)
     for number, edge in enumerate(sketch.edges):
         homes = zip(items, sketch.homes, strict=True)
         cues = [item for item, home in homes if item.kind == "relation" and home == number]
@@ -54,13 +63,36 @@ def check_draft(draft: Draft, items: list[Item], wording: Wording) -> None:
         raise Refusal("unsupported", "The question does not say which one it is about.")
 
 
+def _check_detours(draft: Draft, wording: Wording) -> None:
+    """Going out along a relation and back needs a word for it: "same", "with", or what is between."""
+    sketch = draft.sketch
+    if wording.says("same", "other") or wording.holds(0, len(wording.words), "with"):
+        return
+    for first, second in sketch.twins():
+        [edge] = [
+            e
+            for e in sketch.edges_at(first)
+            if any(o.other(second) == e.other(first) for o in sketch.edges_at(second))
+        ][:1]
+        middle, ends = (
+            sketch.variables[edge.other(first)],
+            (sketch.variables[first], sketch.variables[second]),
+        )
+        if not (middle.word or middle.fixed or all(end.fixed for end in ends)):
+            raise Refusal("unsupported", "No query that the schema allows fits the question.")
+
+
 def _check_guesses(
     draft: Draft, edge: Edge, cues: list[Item], items: list[Item], wording: Wording
 ) -> None:
     """A faint guess at a word's meaning may agree with other words, but may not stand alone."""
     subject, object_ = (draft.sketch.variables[end] for end in (edge.subject, edge.object))
     # "The area of Ohio" asks about Ohio, not for whatever lies there.
-    is_turned = bool(object_.fixed) and not subject.word and edge.subject in draft.targets
+    is_turned = (
+        bool(object_.fixed and object_.fixed.nodes)
+        and not subject.word
+        and edge.subject in draft.targets
+    )
     for cue in cues:
         part = cue.parts[0]
         if cue.is_guess and part.weight < SURE_CUE and not wording.is_a(part.start, "light"):
@@ -72,7 +104,10 @@ def _check_guesses(
             ):
                 raise not_understood(part.text)
     is_counted = any(wording.between(cue.start - 2, cue.start, "count") for cue in cues)
-    is_backed = object_.word or object_.fixed or is_counted
+    is_backed = (object_.word and not object_.word.is_question_word) or object_.fixed or is_counted
+    is_backed = is_backed or (
+        object_.word and all(wording.is_a(cue.start, "light") for cue in cues)
+    )
     if not is_backed and sum(cue.parts[0].weight for cue in cues) < _FAINT_CUE:
         raise not_understood(*(cue.parts[0].text for cue in cues))
 

@@ -23,6 +23,8 @@ def coordinate(items: list[Item], wording: Wording, domain: Domain) -> None:
                     closing and "or" in closing.names
                 )
                 item.after_and = not item.after_or
+            if item.after_and and _are_rival_values(previous, item, domain):
+                item.after_or = True
             is_joined = item.after_or or item.after_and
             if is_joined and item.start - floor <= _FARTHEST and _merge(previous, item, domain):
                 items.remove(item)
@@ -30,6 +32,14 @@ def coordinate(items: list[Item], wording: Wording, domain: Domain) -> None:
             if item.after_or and previous.negated and item.is_fixed:  # "not A or B" is neither
                 item.negated, item.after_or = True, False
         previous = item
+
+
+def _are_rival_values(first: Item, second: Item, domain: Domain) -> bool:
+    """ "In 2017 and 2019" means either, where a thing has only one date."""
+    ranges = [item.within for item in (first, second)]
+    is_closed = all(r and r.low is not None and r.high is not None for r in ranges)
+    is_single = all(domain.traits[relation].is_single for relation in first.relations)
+    return is_closed and is_single and first.relations == second.relations
 
 
 def _merge(first: Item, second: Item, domain: Domain) -> bool:

@@ -2,6 +2,7 @@
 
 from .domain import Domain
 from .items import Item
+from .refusal import not_understood
 from .wording import Operator, Wording
 
 _GRADING = ("most", "least", "more", "less")
@@ -71,6 +72,8 @@ def join_measures(items: list[Item], wording: Wording, domain: Domain) -> None:
             continue
         if degree.kind == "superlative":
             _take_top(degree, items, domain)
+            if degree.top != 1 and wording.is_a(degree.end, "time"):  # "the last 3 years"
+                raise not_understood(wording.text(degree.start, degree.end + 1))
         if count := wording.take(degree.end, degree.end + 2, "count"):
             degree.counts, degree.end = True, count.end
         for other in _beside(degree, items, wording):

@@ -33,7 +33,7 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
             for other in sketch.edges_at(end)
             if other.cue and other is not edge and all(home != end for _, home in mentions)
         ]
-        if found := _nearest(edge.cue, mentions, wording):
+        if found := _nearest(edge.cue, mentions, wording, is_verb=traits.subject_acts):
             variable, acts = found
             if (variable == edge.subject) != (acts == traits.subject_acts):
                 is_free = traits.is_symmetric or is_two_way(edge, domain)
@@ -42,7 +42,7 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
 
 
 def _nearest(
-    cue: Item, mentions: list[tuple[Item, int]], wording: Wording
+    cue: Item, mentions: list[tuple[Item, int]], wording: Wording, *, is_verb: bool
 ) -> tuple[int, bool] | None:
     """The variable that the cue is said of, and whether it acts or bears the noun."""
     is_passive = wording.is_a(cue.end, "agent") or wording.is_a(cue.end - 1, "agent")
@@ -51,6 +51,19 @@ def _nearest(
     last = max(before, key=lambda pair: pair[0].end, default=None)
     if last and wording.is_a(last[0].end, "possessive") and not last[0].is_question_word:
         return last[1], False  # "X's parent"
+    opening = max(
+        (
+            i
+            for i in range(cue.start)
+            if wording.words[i]
+            and not wording.is_a(i, "article")
+            and not wording.between(i, i + 1, "not", "same")
+        ),
+        default=-1,
+    )
+    is_participle = is_verb and wording.is_a(cue.start - 1, "auxiliary")  # "has taught"
+    if last and cue.is_noun and wording.is_a(opening, "having") and not is_participle:
+        return last[1], False  # "X has a parent", "people whose parent"
     if after:  # "taught X", "parent of X"; but "taught by X", "whose parent is X"
         _, variable = min(after, key=lambda pair: pair[0].start)
         return variable, is_passive or wording.is_a(cue.end, "copula")

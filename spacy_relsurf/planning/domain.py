@@ -36,6 +36,9 @@ class Domain:
     def types_of(self, phrase: str) -> list[str]:
         return [entry.target for entry in self._best(phrase, TYPE)]
 
+    def is_type_name(self, phrase: str) -> bool:
+        return any(entry.source == "schema" for entry in self._best(phrase, TYPE))
+
     def relations_of(self, phrase: str) -> list[int]:
         return [self._roles[entry.target] for entry in self._best(phrase, CUE)]
 
@@ -68,7 +71,10 @@ class Domain:
         nouns = {kind, *self.words_of(relation)}
         return max(
             self.grammar.degrees[word],
-            key=lambda degree: (len(nouns & set(degree.measures)), "date" not in degree.measures),
+            key=lambda degree: (
+                len(nouns & set(degree.measures)),
+                degree.measures[0] not in ("date", "birth"),
+            ),
         ).sign
 
     def measurable(self, item: Item) -> dict[int, float]:

@@ -120,7 +120,7 @@ class Drafter:
 
     def _asked(self, sketch: Sketch, free: list[int]) -> tuple[int | None, bool]:
         """The variable that word order points to, and whether a question word does."""
-        position = self.question_word or 0
+        position, wording = self.question_word or 0, self.wording
         homes = list(zip(self.items, sketch.homes, strict=True))
         later = [pair for pair in homes if pair[0].end > position]
         for item, home in [*later, *reversed(homes[: len(homes) - len(later)])]:
@@ -128,7 +128,10 @@ class Drafter:
                 if number in free:
                     reach = position + 1 + 2 * (item.kind == "type")  # "what is the book"
                     is_next = self.question_word is not None and item.start <= reach
-                    return number, is_next or item.is_question_word
+                    is_first = item.kind == "type" and item.is_plural and item is self.items[0]
+                    return number, is_next or item.is_question_word or (
+                        is_first and not wording.is_a(item.end, "possessive")
+                    )
         return free[0], False
 
     def _spoken_of(self, sketch: Sketch, item: Item, home: int) -> list[int]:

@@ -14,7 +14,7 @@ from .wording import Wording
 
 _OTHER_MEANING = 2.0  # for preferring a relation that the reading did not choose
 # Operators that would change the answer, so that none may be left unused.
-_BINDING = {"not", "or", "between", "more", "less", "at_least", "at_most"}
+_BINDING = {"not", "or", "between", "more", "less", "at_least", "at_most", "than"}
 
 
 def group(wording: Wording, domain: Domain) -> list[Item]:
@@ -73,11 +73,12 @@ def _item(part: Part, wording: Wording, domain: Domain) -> Item:
         item.kind = "name" if part.kind == "name" else "value"
     elif (count and count.start == part.start) or as_degree(item, wording, domain):
         pass
-    elif part.kind == "type":
+    elif part.kind == "type" or (part.kind == "plain" and domain.is_type_name(part.text)):
         item.types = list(dict.fromkeys(filter(None, [part.type, *domain.types_of(part.text)])))
         item.kind = "type" if item.types else "plain"
         item.is_question_word = wording.holds(part.start, part.end, "asks")
-        item.is_plural = part.marked and not item.is_question_word and domain.is_plural(part.text)
+        is_sought = (part.marked or part.kind == "plain") and not item.is_question_word
+        item.is_plural = is_sought and domain.is_plural(part.text)
     elif part.relation is not None and domain.traits[part.relation].yes:
         # A column of yes and no is asked for by its name. Half of "full time" is no name for it.
         if not item.is_guess and len(domain.words_of(part.relation)) <= _words_said(part, domain):
@@ -165,6 +166,16 @@ def _refuse_leftovers(items: list[Item], wording: Wording) -> None:
         and wording.is_a(i - 1, "asks")
         and i not in inside
         and wording.next_word(i + 2) not in cues
+    ]
+    # A letter after a cue is a value that the graph lacks, though "d" and "m" are also "'d" and "'m".
+    tokens = wording.reading.tokens
+    spans += [
+        (item.start, item.end + 1)
+        for item in items
+        if item.kind == "relation" and item.end not in inside and item.end < len(tokens)
+        if len(tokens[item.end]) == 1
+        and tokens[item.end].isalpha()
+        and not wording.is_a(item.end, "article", "speaker")
     ]
     if spans:
         raise not_understood(*(wording.text(*span) for span in sorted(spans)))

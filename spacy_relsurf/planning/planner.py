@@ -9,6 +9,7 @@ from .drafting import Drafter
 from .grouping import group
 from .items import Item
 from .refusal import Refusal
+from .scopes import check_scopes, with_wide_negation
 from .search import Search
 from .sketch import Sketch, Variable
 from .wording import Wording
@@ -35,12 +36,14 @@ def plan_reading(reading: Reading, domain: Domain) -> list[Planned]:
     if not drafts or drafts[0].cost > _MAX_COST + _COST_PER_ITEM * len(items):
         said = ", ".join(f"'{wording.text(item.start, item.end)}'" for item in grouped)
         raise Refusal("unsupported", f"No query that the schema allows joins {said}.")
-    best = drafts[0]
-    check_draft(best, items, wording)
+    best = with_wide_negation(drafts[0])
+    check_draft(best, items, wording, domain)
     kept = [best]
     if any(is_two_way(edge, domain) for edge in best.sketch.edges):
         kept += [draft for draft in drafts[1:2] if draft.cost <= best.cost + 3 * EITHER_WAY]
-    return [Planned(draft, wording, domain, drafter.question_word) for draft in kept]
+    plans = [Planned(draft, wording, domain, drafter.question_word) for draft in kept]
+    check_scopes(plans[0], items)
+    return plans
 
 
 def _without_idle_who(items: list[Item], wording: Wording) -> list[Item]:

@@ -8,7 +8,7 @@ from .items import Item
 from .sketch import Sketch
 from .wording import Wording
 
-_OTHER_NOUN, _NO_NOUN = 4.0, 1.5
+_OTHER_NOUN, _NO_NOUN, _VAGUE = 4.0, 1.5, 2.0
 
 
 class Rank(NamedTuple):
@@ -44,7 +44,11 @@ class Ranker:
             ]
             if not options:
                 return None
-            cost, rank = min(options, key=lambda option: option[0])
+            (cost, rank), *others = sorted(options, key=lambda option: option[0])
+            # "Largest" can mean any number, but not one of several.
+            is_vague = rank.relation is not None and degree.relations[rank.relation] > _VAGUE
+            if is_vague and any(c == cost and r.variable == rank.variable for c, r in others):
+                return None
             total += cost
             ranks.append(rank)
         return total, tuple(ranks)

@@ -42,9 +42,15 @@ class Search:
             found = sorted((new for old in beam for new in place(old, at)), key=lambda s: s.cost)
             beam = [new for new in found[:_BEAM] if new.cost <= found[0].cost + _BEAM_WIDTH]
         for sketch in beam:
-            if len(sketch.edges) == len(sketch.variables) - 1:
+            if len(sketch.edges) == len(sketch.variables) - 1 and not self._adds_step(sketch):
                 cost = direction_cost(sketch, self.items, self.wording, self.domain)
                 yield sketch._replace(cost=sketch.cost + cost)
+
+    def _adds_step(self, sketch: Sketch) -> bool:
+        """Within one type, a relation that was asked for once must not be followed twice."""
+        cued = {edge.relation for edge in sketch.edges if edge.cue}
+        silent = (edge.relation for edge in sketch.edges if not edge.cue)
+        return not self.shares and any(r in cued and self.domain.is_loop(r) for r in silent)
 
     def _place_node(self, sketch: Sketch, at: int) -> Iterator[Sketch]:
         item = self.items[at]

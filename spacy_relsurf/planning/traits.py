@@ -8,17 +8,19 @@ import numpy as np
 from ..graph.model import Graph
 from ..lang import load_language
 from ..names.normalize import fold, name_words
+from ..names.units import unit_sizes
 
-_MOSTLY = 0.9
+_MOSTLY, _FEW = 0.9, 1000
 
 
 class Traits(NamedTuple):
     subject_acts: bool  # "A mentored B", as against "A mentor B" and "A mentored_by B"
     is_symmetric: bool
     is_single: bool  # no subject has two objects
-    yes: list[int]  # the nodes for yes and for no, where those are all its values
-    no: list[int]
+    yes: list[int]  # the nodes for yes, where all its values are yes or no
+    none: list[int]  # those that say that there is no object
     currency: str
+    units: dict[str, float]
 
 
 def find_traits(graph: Graph, lang: str) -> list[Traits]:
@@ -32,7 +34,7 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
             for word in ("yes", "no")
         )
         if len(yes) + len(no) < len(distinct):
-            yes, no = [], []
+            yes = []
         loops = graph.schema.end_roots[2 * number] == graph.schema.end_roots[2 * number + 1]
         mirrored: Any = np.isin(objects << 32 | subjects, subjects << 32 | objects) if loops else []
         comparable = distinct[np.isfinite(graph.values[distinct])][:1].tolist()
@@ -43,8 +45,13 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
                 bool(len(mirrored) and np.mean(mirrored) > _MOSTLY),
                 bool(np.diff(subjects).all()),
                 yes,
-                no,
+                [
+                    node
+                    for node in distinct[:_FEW].tolist()
+                    if fold(graph.names[node]) in syntax.get("none", [])
+                ],
                 "".join(sign for sign in written if unicodedata.category(sign) == "Sc"),
+                unit_sizes(graph, number, lang),
             )
         )
     return found

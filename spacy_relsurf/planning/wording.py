@@ -9,6 +9,16 @@ from ..names.normalize import fold
 
 _LONGEST_OPERATOR = 4
 _IN_NAME = "\0"
+_SIGNS = {
+    "<": "less",
+    ">": "more",
+    "<=": "at_most",
+    "≤": "at_most",
+    ">=": "at_least",
+    "≥": "at_least",
+    "!=": "not",
+    "≠": "not",
+}
 
 
 class Operator(NamedTuple):
@@ -53,16 +63,30 @@ class Wording:
         self.used: set[Operator] = set()
 
     def _find_operators(self) -> list[Operator]:
-        found, start, words = [], 0, self.words
-        while start < len(words):
-            for end in range(min(start + _LONGEST_OPERATOR, len(words)), start, -1):
-                names = self.grammar.operators.get("".join(words[start:end]))
-                if names and words[start] and words[end - 1]:
-                    found.append(Operator(start, end, frozenset(names)))
-                    start = end - 1
-                    break
-            start += 1
+        found, start = [], 0
+        while start < len(self.words):
+            ends = range(min(start + _LONGEST_OPERATOR, len(self.words)), start, -1)
+            operator = next(filter(None, (self._operator(start, end) for end in ends)), None)
+            found += [operator] if operator else []
+            start = operator.end if operator else start + 1
         return found
+
+    def _operator(self, start: int, end: int) -> Operator | None:
+        words, tokens = self.words, self.reading.tokens
+        if not (words[start] and words[end - 1]):
+            sign = _SIGNS.get("".join(tokens[start:end]))
+            return Operator(start, end, frozenset([sign])) if sign else None
+        names = self.grammar.operators.get("".join(words[start:end]))
+        if (
+            names
+            and end > start + 1
+            and self.grammar.operators.get(words[start], set()) & {"or", "and"}
+        ):
+            # "Or under" closes a value, unless it opens the next: "red or under $40".
+            values = (part for part in self.reading.parts if part.kind == "value")
+            if any(part.start == self.next_word(end) for part in values):
+                return None
+        return Operator(start, end, frozenset(names)) if names else None
 
     def is_a(self, position: int, *classes: str) -> bool:
         word = self.words[position] if 0 <= position < len(self.words) else ""

@@ -18,7 +18,7 @@ from .tables import (
     Tables,
 )
 
-BEAM_SIZE = 24
+BEAM_SIZE = 14
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 # A reading of a question's first words. Those that agree in `signature` have the same future.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...names.keys import compiled
-from .tables import CUE, FILLER, NAME, PLAIN, SOUGHT, TYPE, UNKNOWN, Lattice, Tables
+from .tables import CUE, FILLER, NAME, PLAIN, PREPOSITION, SOUGHT, TYPE, UNKNOWN, Lattice, Tables
 
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 
@@ -63,7 +63,7 @@ def _unasked(tables: Tables, lattice: Lattice, path: np.void, items: np.ndarray)
             subject = flag(np.int64(role.subject_root))
             linked, subjects = linked | subject | own, subjects | subject
             if edge.kind >= NAME and path["opened"] == edge.bit and own != subject:
-                pinned |= own
+                pinned |= own if edge.after != PREPOSITION else _NONE  # "where in X" narrows it
     costs, cost = tables.costs, 0.0
     if path["opened"] and not path["named"]:
         cost = costs.type_anchored if path["types"] & subjects else costs.unanchored

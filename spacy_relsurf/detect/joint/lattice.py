@@ -163,10 +163,14 @@ def _add_phrase(
 ) -> None:
     if phrase < 0:
         return
-    roles = tables.roles
+    roles, is_slight = tables.roles, False
+    for i in range(start, end):
+        is_slight |= lattice.words[i].end - lattice.words[i].start < 3
     for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
         entry = tables.phrase_rows[row]
         kind, target, gain = np.int64(entry.kind), np.int64(entry.target), entry.weight - edits
+        if entry.words < end - start and is_slight:  # "size S" is not "sizes"
+            continue
         if kind == BIAS:
             lattice.bias[target] += entry.weight
             continue
@@ -253,5 +257,8 @@ def add_extra(tables: Tables, lattice: Lattice, extras: np.ndarray, row: int) ->
             lattice.cued[role] = end
         else:
             gain += introduction(tables, lattice, start, role)
-            gain += max(_LONG_VALUE - plain_score(lattice, start, end), 0.0) * (gain > _SURE)
+            gain += tables.costs.cued_value * (
+                lattice.cued[role] >= 0 and not lattice.words[start].is_cue
+            )
+            gain += max(_LONG_VALUE - plain_score(lattice, start, end), 0.0) * (extra.gain > _SURE)
         add_edge(tables, lattice, start, end, kind, role, gain)

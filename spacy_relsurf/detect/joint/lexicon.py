@@ -107,7 +107,13 @@ def compile_lexicon(
     used = [entry for meanings in by_key.values() for entry in meanings]
     rows = np.array(
         [
-            (KINDS[e.kind], _MARKS.get(e.kind, 0), numbers.get(e.kind, roles)[e.target], e.weight)
+            (
+                KINDS[e.kind],
+                _MARKS.get(e.kind, 0),
+                min(len(e.phrase.split()), 99),
+                numbers.get(e.kind, roles)[e.target],
+                e.weight,
+            )
             for e in used
         ],
         PHRASE_ROW,

@@ -78,7 +78,9 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
                 if lattice.cued[role] < 0 or here.root != listed.root:
                     continue
                 role_gain -= costs.unlisted_role
-            if is_grammar:
+            if is_grammar and here.relation >= 0 and _must_be_value(lattice, start, end, role):
+                role_gain += costs.cued_value
+            elif is_grammar:
                 ceiling = costs.filler_name if here.relation < 0 else costs.filler_value
                 if (
                     end == count
@@ -97,6 +99,27 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
                     add_edge(
                         tables, lattice, start, end + 1, np.int64(UNKNOWN), role, role_gain + 0.5
                     )
+
+
+@compiled
+def _must_be_value(lattice: Lattice, start: int, end: int, role: int) -> bool:
+    """Whether function words stand where no grammar would put them: "grade A or B", "in IT"."""
+    words, is_last = lattice.words, end == lattice.sizes[N_WORDS]
+    if (
+        lattice.cued[role] >= 0
+        and start
+        and (words[start - 1].is_cue or start - lattice.cued[role] in (1, 2))
+    ):
+        is_letter = words[start].end - words[start].start == 1
+        return is_last or (
+            is_letter
+            and (
+                words[end].is_filler
+                or words[start - 1].is_cue
+                or words[end].end - words[end].start == 1
+            )
+        )
+    return is_last and words[start].after == PREPOSITION
 
 
 @compiled

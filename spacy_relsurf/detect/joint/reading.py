@@ -1,6 +1,7 @@
 """One reading of a question, as the planner and explanations need it."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -67,7 +68,8 @@ def _part(model: Model, tokens: list[str], start: int, end: int, kind: int, *res
     relation = int(role["relation"]) if role["relation"] >= 0 else None
     details: dict = {"source": "names" if kind in (NAME, UNKNOWN) else "other"}
     if kind == NAME:
-        nodes, form = _nodes(model.index, source, node, relation, text)
+        signs = _signs("".join(tokens[end - 1 : end] + list(takewhile(_signs, tokens[end:]))))
+        nodes, form = _nodes(model.index, source, node, relation, signs)
         details |= {"nodes": nodes, "partial": form >= Form.SHORT}
     elif kind == VALUE:
         value_kind = schema.value_kind(role_number) or ""
@@ -93,7 +95,7 @@ def _part(model: Model, tokens: list[str], start: int, end: int, kind: int, *res
 
 
 def _nodes(
-    index: NameIndex, key: int, chosen: int, relation: int | None, text: str
+    index: NameIndex, key: int, chosen: int, relation: int | None, signs: str
 ) -> tuple[tuple[int, ...], int]:
     """The chosen node and its namesakes: those of its type that the words fit just as well."""
     graph, entries = index.graph, index.entries_of(key)
@@ -111,15 +113,10 @@ def _nodes(
     )
     order = np.argsort(-degrees, kind="stable")
     ranked = nodes[order][(degrees[order] > 0) | (degrees.max() == 0)].tolist()
-    if form == Form.FULL and (as_typed := [n for n in ranked if _has_signs(graph.names[n], text)]):
-        ranked = as_typed
+    ranked = [n for n in ranked if _signs(without_bracket(graph.names[n])) == signs] or ranked
     return tuple(sorted(ranked, key=lambda node: node != chosen)), form
 
 
-def _has_signs(name: str, text: str) -> bool:
+def _signs(text: str) -> str:
     """Keys drop signs, but "C++" is not "C"."""
-    typed = text.replace(" ", "").casefold()
-    return (
-        any(sign in typed for sign in "+#")
-        and without_bracket(name).replace(" ", "").casefold() == typed
-    )
+    return text[len(text.rstrip("+#")) :]

@@ -1,17 +1,16 @@
 """Cue words that need no documents and no log: from the schema's names and from the language."""
 
 import math
-import re
 from collections.abc import Iterator
 
-import numpy as np
 from spacy.util import get_lang_class
 
 from ...graph.schema import Relation
-from ...lang import load_language, phrases
+from ...lang import Degree, load_language, phrases
 from ...lang.lexical import load_words
 from ...names.index import NameIndex
 from ...names.normalize import name_words
+from ...names.units import unit_sizes
 from .concepts import Concepts
 from .kin import Kin
 from .lexicon import Entry
@@ -20,7 +19,7 @@ NAMED = 7.0  # the weight of a word that is the relation's own name
 _WHOLE_NAME = 8.5  # for each word of a longer name, said in full
 _QUESTION_WORD, _COUNTING_WORD, _PREPOSITION, _UNIT = 4.5, 2.0, 2.0, 5.0
 _DEGREE_WEIGHTS = (2.0, 6.0, 7.5)  # plain, comparative, superlative
-_FAINTEST = 0.9
+_FAINTEST, _FAINTEST_TYPE = 0.9, 2.5
 _TAKEN_SHARE, _ANY_NUMBER_SHARE = 0.5, 0.7
 
 
@@ -34,7 +33,7 @@ def filler_entries(lang: str) -> Iterator[Entry]:
         ("of", language.syntax.get("of", [])[:1]),
         ("preposition", language.prepositions),
         ("question", language.syntax.get("asks", [])),
-        ("function", [*function_words, *language.requests]),
+        ("function", [*function_words, *language.requests, *language.operators.get("other", [])]),
         ("light", [*language.light_words, *operators, *requests]),
     ):
         yield from (Entry(phrase, "filler", sort, 0.0, "language") for phrase in group)
@@ -75,7 +74,7 @@ class Seeder:
         for name in sorted({*self.schema.end_types[::2], *self.hubs}):
             for entry in self._meaning(self._content(name), "type", self.schema.root(name)):
                 is_plural = self.words.lemma(entry.phrase) != entry.phrase
-                if entry.kind == "type":  # no verb
+                if entry.kind == "type" and entry.weight >= _FAINTEST_TYPE:  # and no verb
                     yield entry._replace(kind="sought" if is_plural else "type")
 
     def _cues(self, relation: Relation) -> Iterator[Entry]:
@@ -110,13 +109,9 @@ class Seeder:
                 yield Entry(word, "verb" if is_verb else kind, target, round(weight, 2), source)
 
     def _units(self) -> Iterator[Entry]:
-        """The word after a plain number, as the graph writes it: the "km" of "12 km"."""
-        triples = self.graph.triples
         for number, relation in enumerate(self.schema.relations):
-            if self.schema.value_kind(number) == "number":
-                for node in triples[np.flatnonzero(triples[:, 1] == number)[:1], 2].tolist():
-                    for unit in re.findall(r"[^\W\d_]+$", self.graph.names[node].lower()):
-                        yield Entry(unit, "cue", relation.label, _UNIT, "schema")
+            for unit in unit_sizes(self.graph, number, self.words.lang):
+                yield Entry(unit, "cue", relation.label, _UNIT, "schema")
 
     def _question_words(self) -> Iterator[Entry]:
         for concept, group in self.language.stands_for.items():
@@ -138,21 +133,35 @@ class Seeder:
     def _degrees(self) -> Iterator[Entry]:
         syntax, degrees = self.language.syntax, self.language.degrees
         asking = {word for group in self.language.stands_for.values() for word in group}
-        dates = self.concepts.relations(["date"])
         for degree in degrees:
-            fitting = self.concepts.relations(degree.measures, values_only=True)
-            if degree.measures == degrees[0].measures:  # anything that has a number can be large
-                fitting = (
-                    dict.fromkeys(self.concepts.relations(["number"]), _ANY_NUMBER_SHARE) | fitting
-                )
+            fitting = self._measured_by(degree)
             forms = {degree.word: _DEGREE_WEIGHTS[degree.grade]}
             if degree.grade == 0:
                 before = syntax.get("how", []) + syntax.get("grading", [])
                 forms |= {f"{word} {degree.word}": NAMED for word in before}
                 # Its first two nouns are near enough to mean any measure that it fits.
-                nouns = [noun for noun in degree.measures[:2] if noun not in asking]
-                forms |= {f: _QUESTION_WORD for noun in nouns for f in self.words.inflections(noun)}
+                nouns = (noun for noun in degree.measures[:2] if noun not in asking)
+                for form in (form for noun in nouns for form in self.words.inflections(noun)):
+                    for target, likeness in fitting.items():
+                        yield Entry(form, "cue", target, _QUESTION_WORD * likeness, "language")
+            if degree.measures == degrees[0].measures:  # anything that has a number can be large
+                numbers = self.concepts.relations(["number"])
+                fitting = dict.fromkeys(numbers, _ANY_NUMBER_SHARE) | fitting
             for target, likeness in fitting.items():
-                if (target in dates) == ("date" in degree.measures):
-                    for form, weight in forms.items():
-                        yield Entry(form, "cue", target, weight * likeness, "language")
+                for form, weight in forms.items():
+                    yield Entry(form, "cue", target, weight * likeness, "language")
+
+    def _measured_by(self, degree: Degree) -> dict[str, float]:
+        """Only words of time measure dates, and a person is old by no date but that of birth."""
+        fitting = self.concepts.relations(degree.measures, values_only=True)
+        dates, people = self.concepts.relations(["date"]), self.concepts.types(["person"])
+        is_temporal = degree.measures[0] in ("date", "birth")
+        of_age = {other.word for other in self.language.degrees if other.measures == ["birth"]}
+        is_wrong_age = "date" in degree.measures and degree.word in of_age
+        return {
+            relation.label: fitting[relation.label]
+            for relation in self.schema.relations
+            if relation.label in fitting
+            and (relation.label in dates) == is_temporal
+            and not (is_wrong_age and self.schema.root(relation.subject_type) in people)
+        }

@@ -30,6 +30,7 @@ class Costs(NamedTuple):
     # Names
     name: float = 0.5
     filler_name: float = 3.2  # a name made of function words needs support from its context
+    cued_value: float = 2.0
     filler_value: float = 0.3  # less so in a role that a preposition can introduce
     respaced: float = 2.5
     cut_name: float = 5.0  # part of a name, beside a word that may be the rest of another
@@ -95,7 +96,9 @@ NAME_ROW = np.dtype(
 # or do so unless a name of that type stands alone, as "who" does.
 VERB = SOUGHT = 1
 WHO = 2
-PHRASE_ROW = np.dtype([("kind", "i2"), ("marked", "i2"), ("target", "i4"), ("weight", "f4")])
+PHRASE_ROW = np.dtype(
+    [("kind", "i2"), ("marked", "i1"), ("words", "i1"), ("target", "i4"), ("weight", "f4")]
+)
 # A span that Python code found: a value, or evidence from a third party's source.
 EXTRA = np.dtype(
     [
