@@ -72,12 +72,16 @@ class Answerer:
             return Response("unsupported", reason, best)
         response = self._respond(best)
         for reading in others:
-            is_whole = all(part.kind not in ("plain", "unknown") for part in best.parts)
-            lacks_plan = is_whole and response.status != "out_of_scope" and not response.query
-            if best.score - reading.score > (_FALLBACK if lacks_plan else _RIVAL):
+            behind = best.score - reading.score
+            lacks_plan = response.status != "out_of_scope" and not response.query
+            if behind > (_FALLBACK if lacks_plan else _RIVAL):
                 break
-            if _says_as_much(reading, best):
-                response = _weigh(response, self._respond(reading, response))
+            if _says_as_much(reading, best) and (
+                behind <= _RIVAL or _places_loose_words(reading, best)
+            ):
+                rival = self._respond(reading, response)
+                if rival.answers or behind <= _RIVAL or not _loose_words(best):
+                    response = _weigh(response, rival)
         return response
 
     def _respond(self, reading: Reading, known: Response | None = None) -> Response:
@@ -160,3 +164,16 @@ def _says_as_much(reading: Reading, best: Reading) -> bool:
     """A runner-up may not win by passing over a word that the best reading gave a meaning."""
     telling = {i for p in best.parts if p.weight > _TELLING for i in range(p.start, p.end)}
     return telling <= {i for part in reading.parts for i in range(part.start, part.end)}
+
+
+def _loose_words(reading: Reading) -> set[int]:
+    loose = (part for part in reading.parts if part.kind in ("plain", "unknown"))
+    return {i for part in loose for i in range(part.start, part.end)}
+
+
+def _places_loose_words(reading: Reading, best: Reading) -> bool:
+    """Whether what the best reading couldn't place is, in this one, an exact and telling name."""
+    names = (p for p in reading.parts if p.kind == "name" and not (p.inexact or p.partial))
+    return _loose_words(best) <= {
+        i for p in names if p.weight > _TELLING for i in range(p.start, p.end)
+    }

@@ -109,6 +109,7 @@ def nlp(folder):
         ("books published in june 1995", [MOONS]),
         ("books with price >= 21", [MOONS, ORCHARD]),
         ("books with 450+ pages", [WATER, ORCHARD]),
+        ("price over 12 pages under 400", [MOONS, SALT]),
         ("books from $21", [MOONS, ORCHARD]),
         ("books with a maximum price of $9", [FERRY]),
         ("books published in 1984 and 2019", [BEES, SALT]),

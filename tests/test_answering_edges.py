@@ -34,6 +34,7 @@ def nlp(tmp_path_factory):
         ("how many employees are in IT", ["2"]),
         ("employees with grade A or B", [ANN, BO, JUNE]),
         ("employees with uniform size S or M", [ANN, BO]),
+        ("omar haddad's manager's manager", [ANN]),
         ("who has C# skills", [BO]),
         ("who has C++ skills", [OMAR]),
         ("employees with a load over 1 kg", [JUNE, OMAR]),

@@ -46,22 +46,29 @@ def bound_values(items: list[Item], wording: Wording, domain: Domain) -> None:
 
 
 def _tie_to_noun(value: Item, before: list[Item], after: list[Item], domain: Domain) -> None:
-    """A bare number goes with the noun after it, unless its own relation was just named."""
-    is_named = any(
-        not item.relations.keys().isdisjoint(value.relations) and not item.is_fixed
-        for item in before
-    )
-    if _quantity(value).kind != "number" or is_named or not after:
+    """A bare number goes with a measure just before it, or else with the noun after it."""
+    if _quantity(value).kind != "number":
         return
-    if (noun := after[0]).start == value.end and noun.kind in ("type", "relation"):
-        measures = domain.measurable(noun)
-        if not measures:
+    earlier, measure = [None, None, *before][-2:]
+    if measure and measure.kind == "relation" and value.start - measure.end <= 2:
+        is_unit = (
+            earlier and earlier.kind == "value" and earlier.relations.keys() & measure.relations
+        )
+        if not is_unit and _tie(value, domain.measurable(measure)):
+            return
+    is_named = any(i.relations.keys() & value.relations and not i.is_fixed for i in before)
+    for noun in after[:1]:
+        is_beside = noun.start == value.end and noun.kind in ("type", "relation")
+        if is_beside and not is_named and not _tie(value, domain.measurable(noun)):
             text = f"{value.parts[0].text} {noun.parts[0].text}"
-            raise Refusal(
-                "unsupported", f"A threshold on a count, as in '{text}', can't be asked.", (text,)
-            )
-        if measures.keys().isdisjoint(value.relations):
-            value.relations = {min(measures, key=measures.__getitem__): 0.0}
+            reason = f"A threshold on a count, as in '{text}', can't be asked."
+            raise Refusal("unsupported", reason, (text,))
+
+
+def _tie(value: Item, measures: dict[int, float]) -> bool:
+    if measures and measures.keys().isdisjoint(value.relations):
+        value.relations = {min(measures, key=measures.__getitem__): 0.0}
+    return bool(measures)
 
 
 def _by_context(value: Item, items: list[Item], wording: Wording) -> str:

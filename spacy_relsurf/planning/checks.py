@@ -64,7 +64,7 @@ def check_draft(draft: Draft, items: list[Item], wording: Wording, domain: Domai
 
 
 def _check_detours(draft: Draft, wording: Wording) -> None:
-    """Going out along a relation and back needs a word for it: "same", "with", or what is between."""
+    """Going out along a relation and back needs a word: "same", "with", or what is between."""
     sketch = draft.sketch
     if wording.says("same", "other") or wording.holds(0, len(wording.words), "with"):
         return
@@ -104,10 +104,9 @@ def _check_guesses(
             ):
                 raise not_understood(part.text)
     is_counted = any(wording.between(cue.start - 2, cue.start, "count") for cue in cues)
-    is_backed = (object_.word and not object_.word.is_question_word) or object_.fixed or is_counted
-    is_backed = is_backed or (
-        object_.word and all(wording.is_a(cue.start, "light") for cue in cues)
-    )
+    is_light = all(wording.is_a(cue.start, "light") for cue in cues)
+    has_word = object_.word and (is_light or not object_.word.is_question_word)
+    is_backed = has_word or object_.fixed or is_counted
     if not is_backed and sum(cue.parts[0].weight for cue in cues) < _FAINT_CUE:
         raise not_understood(*(cue.parts[0].text for cue in cues))
 

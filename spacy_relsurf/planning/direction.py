@@ -22,9 +22,10 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
             continue
         traits = domain.traits[edge.relation]
         mentions = [
-            (item, home)
+            (item, bearer)
             for item, home in zip(items, sketch.homes, strict=True)
-            if item.kind != "relation" and home in (edge.subject, edge.object)
+            if item.kind != "relation"
+            and (bearer := sketch.bearer(item, home)) in (edge.subject, edge.object)
         ]
         # In a chain of nouns, a neighbouring noun speaks for the variable that they share.
         mentions += [
@@ -61,7 +62,9 @@ def _nearest(
         ),
         default=-1,
     )
-    is_participle = is_verb and wording.is_a(cue.start - 1, "auxiliary")  # "has taught"
+    is_participle = (
+        is_verb and not cue.is_plural and wording.is_a(cue.start - 1, "auxiliary")
+    )  # "has taught"
     if last and cue.is_noun and wording.is_a(opening, "having") and not is_participle:
         return last[1], False  # "X has a parent", "people whose parent"
     if after:  # "taught X", "parent of X"; but "taught by X", "whose parent is X"

@@ -135,7 +135,7 @@ class Drafter:
         return free[0], False
 
     def _spoken_of(self, sketch: Sketch, item: Item, home: int) -> list[int]:
-        if item.kind == "relation":
+        if item.kind == "relation" and not self.wording.is_a(item.end, "possessive"):
             edge = sketch.edges[home]
             ends = [edge.object, edge.subject]
             if self.domain.is_loop(edge.relation):

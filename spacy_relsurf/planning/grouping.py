@@ -167,7 +167,7 @@ def _refuse_leftovers(items: list[Item], wording: Wording) -> None:
         and i not in inside
         and wording.next_word(i + 2) not in cues
     ]
-    # A letter after a cue is a value that the graph lacks, though "d" and "m" are also "'d" and "'m".
+    # A letter after a cue is a value that the graph lacks, although "d" also stands for "'d".
     tokens = wording.reading.tokens
     spans += [
         (item.start, item.end + 1)

@@ -80,9 +80,12 @@ class Ranker:
     def _noun_after(self, sketch: Sketch, degree: Item) -> int | None:
         """The variable of the noun in "longest book", "longest of the books", "longest X book"."""
         position = degree.end + (self.wording.is_a(degree.end, "of") and not degree.measure_said)
+        category = None
         for item, home in zip(self.items, sketch.homes, strict=True):
             if degree.end <= item.start <= self.wording.next_word(position):
-                if item.is_noun:
+                if item.is_noun and not (category is not None and item.kind == "relation"):
                     return home if item.kind == "type" else sketch.edges[home].object
-                position = item.end if item.is_fixed else position
-        return None
+                if item.is_fixed:
+                    position, bearer = item.end, sketch.bearer(item, home)
+                    category = bearer if bearer != home and not degree.counts else None
+        return category

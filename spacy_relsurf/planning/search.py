@@ -25,6 +25,10 @@ def _with(members: tuple[T, ...], at: int, member: T) -> tuple[T, ...]:
     return (*members[:at], member, *members[at + 1 :])
 
 
+def _outlook(sketch: Sketch) -> float:
+    return sketch.cost + _NEW_EDGE * sketch.gaps
+
+
 def _distance(variable: Variable, at: int) -> float:
     return _FAR * min(max(at - variable.touched - 1, 0), 4)
 
@@ -39,10 +43,12 @@ class Search:
         beam = [Sketch()]
         for at, item in enumerate(self.items):
             place = self._place_cue if item.kind == "relation" else self._place_node
-            found = sorted((new for old in beam for new in place(old, at)), key=lambda s: s.cost)
+            left = len(self.items) - at - 1  # each can join two groups of variables
+            placed = (new for old in beam for new in place(old, at))
+            found = sorted((new for new in placed if new.gaps <= left), key=_outlook)
             beam = [new for new in found[:_BEAM] if new.cost <= found[0].cost + _BEAM_WIDTH]
         for sketch in beam:
-            if len(sketch.edges) == len(sketch.variables) - 1 and not self._adds_step(sketch):
+            if not self._adds_step(sketch):
                 cost = direction_cost(sketch, self.items, self.wording, self.domain)
                 yield sketch._replace(cost=sketch.cost + cost)
 

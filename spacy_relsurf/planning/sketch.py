@@ -36,8 +36,19 @@ class Sketch(NamedTuple):
     edges: tuple[Edge, ...] = ()
     homes: tuple[int, ...] = ()  # for each item, its variable or, for a cue, its edge
 
+    @property
+    def gaps(self) -> int:
+        """How many more edges would make it one tree."""
+        return len(self.variables) - 1 - len(self.edges)
+
     def edges_at(self, variable: int) -> list[Edge]:
         return [edge for edge in self.edges if variable in (edge.subject, edge.object)]
+
+    def bearer(self, item: Item, home: int) -> int:
+        """The variable that an item stands for. A category ("novels") stands for its members."""
+        edges = self.edges_at(home) if item.kind == "name" else []
+        is_category = len(edges) == 1 and edges[0].object == home and edges[0].cue is None
+        return edges[0].subject if is_category else home
 
     def items_of(self, edge: Edge, seen_from: int) -> list[Item]:
         """What brought an edge in, and the name or value at its far end."""

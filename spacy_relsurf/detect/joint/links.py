@@ -24,6 +24,7 @@ def favour_linked_names(tables: Tables, lattice: Lattice) -> None:
     for i in range(lattice.sizes[N_EDGES]):
         edge = edges[i]
         is_apart = edge.stop <= subject.first or edge.first >= subject.stop
+        is_apart &= not lattice.words[edge.end - 1].is_function  # "a" is seldom the grade A
         if edge.kind == NAME and edge.bit and is_apart and edge.gain < _SURE_NAME:
             node = _linked_node(tables, facts, subject.node, edge.role, edge.source)
             if node >= 0:

@@ -12,7 +12,7 @@ from ...names.normalize import fold
 from ...storage import State
 from .decoder import Decoder
 from .lexicon import Entry, compile_lexicon, role_names
-from .priors import build_roles, group_by_sound, score_names
+from .priors import build_roles, fit_costs, group_by_sound, score_names
 from .steer import steered
 from .tables import Costs, Tables
 
@@ -44,7 +44,7 @@ class Model:
         arrays = {"roles": roles, "name_offsets": offsets, "name_rows": rows}
         sounds = group_by_sound(index, offsets, rows)
         arrays |= zip(("sound_slots", "sound_offsets", "sound_keys"), sounds, strict=True)
-        return cls(index, arrays | _vocabulary(index), seeds)
+        return cls(index, arrays | _vocabulary(index), seeds, costs=fit_costs(index.graph))
 
     def taught(self, learned: Learned) -> "Model":
         return replace(self, learned=learned)

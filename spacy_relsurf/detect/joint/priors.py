@@ -1,5 +1,7 @@
 """What the graph alone says: how likely each role is, and each name within a role."""
 
+import math
+
 import numpy as np
 
 from ...graph.model import Graph
@@ -9,7 +11,7 @@ from ...names.index import NameIndex
 from ...names.inexact import sound_hashes
 from ...names.keys import table_of_hashes
 from ...names.normalize import name_words
-from .tables import NAME_ROW, ROLE
+from .tables import NAME_ROW, ROLE, Costs
 
 # A relation with ten times the facts is not asked about ten times as often, but it does supply
 # nearly ten times the names.
@@ -17,6 +19,7 @@ _PRIOR_POWER, _NAME_POWER = 0.25, 0.75
 _PLAIN_LINK = 1.5  # for a relation named only after its two types, which no cue word can ask for
 _FAME_POWER = 2.0  # but a subject with twice the facts is asked about far more than twice as often
 _BESIDE_WHOLE_NAME = 0.01  # words that are a whole name are seldom meant as a scrap of another
+_JOINING_POWER, _SPARSEST = 2.0, 0.1
 _ROLE_MARGIN = 10.0
 _SOUND_ALIKES = 24
 
@@ -61,6 +64,17 @@ def build_roles(graph: Graph) -> np.ndarray:
     # Any other root type gets its names only so that a cue can lend them a role.
     roots["name_prior"] = np.where(roots["is_subject"] | roots["has_parent"], 0.0, -100.0)
     return roles
+
+
+def fit_costs(graph: Graph) -> Costs:
+    """Where few subjects have two relations, few questions join two."""
+    offsets, ends, _ = graph.end_counts
+    relations = np.diff(np.concatenate([[0], np.cumsum(ends % 2 != OBJECT)])[offsets])
+    share = max(float((relations > 1).sum() / (relations > 0).sum()), _SPARSEST)
+    costs, extra = Costs(), round(-_JOINING_POWER * math.log(share), 2)
+    return costs._replace(
+        next_name=costs.next_name + extra, next_relation=costs.next_relation + extra
+    )
 
 
 def _is_plain_link(relation: Relation) -> bool:
