@@ -1,0 +1,49 @@
+"""Imports run down the module map in the docs, and setup.cfg declares what they need."""
+
+import ast
+import re
+import sys
+from configparser import ConfigParser
+from importlib.metadata import packages_distributions
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "spacy_relsurf"
+
+
+def imports():
+    """Each file below the package's entry points, with the dotted parts of each name it imports."""
+    for path in sorted(set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py"))):
+        package = ".".join(path.parent.relative_to(ROOT).parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name.split(".")) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from ((path, [*module.split("."), alias.name]) for alias in node.names)
+
+
+def test_imports_run_down_the_module_map():
+    table = (ROOT / "docs/how-it-works.md").read_text("utf-8").partition("## Modules")[2]
+    order = re.findall(r"`(\w+)/?`", " ".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE)))
+    upward = [
+        f"{path.relative_to(PACKAGE)} imports {parts[1]}"
+        for path, parts in imports()
+        if parts[0] == PACKAGE.name
+        and parts[1:3] != ["names", "normalize"]  # which imports nothing of the package
+        and order.index(parts[1]) < order.index(path.relative_to(PACKAGE).with_suffix("").parts[0])
+    ]
+    assert upward == []
+
+
+def test_the_declared_libraries_are_the_imported_ones():
+    config = ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    lines = config["options"]["install_requires"] + config["options.extras_require"]["dask"]
+    declared = set(re.findall(r"^[\w-]+", lines, re.MULTILINE))
+    modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}
+    owners = packages_distributions()
+    imported = {owners[module][0].lower().replace("_", "-") for module in modules}
+    # These two are used for their data, which is found by name.
+    assert declared == imported | {"faker", "wordllama"}
