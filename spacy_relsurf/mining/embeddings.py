@@ -24,7 +24,6 @@ class Embeddings(NamedTuple):
     word_counts: np.ndarray
     contexts: list[str]
     context_vectors: np.ndarray
-    context_counts: np.ndarray
 
 
 def train_embeddings(pairs: Iterable[tuple[str, str]], *, seed: int = 0) -> Embeddings:
@@ -39,7 +38,7 @@ def train_embeddings(pairs: Iterable[tuple[str, str]], *, seed: int = 0) -> Embe
     chunks = _chunks(pairs, np.random.default_rng(seed))
     if not chunks:
         no_vectors, no_counts = np.zeros((0, DIMENSION), np.float32), np.zeros(0, np.int64)
-        return Embeddings([], no_vectors, no_counts, [], no_vectors, no_counts)
+        return Embeddings([], no_vectors, no_counts, [], no_vectors)
     size = sum(len(contexts) for _, contexts in chunks)
     epochs = min(max(UPDATES // size, MIN_EPOCHS), MAX_EPOCHS)
     bar = iter(progress(range(epochs), "Training embeddings", epochs))
@@ -69,7 +68,6 @@ def train_embeddings(pairs: Iterable[tuple[str, str]], *, seed: int = 0) -> Embe
         model.dv.expandos["word_count"],
         model.wv.index_to_key,
         model.syn1neg,
-        model.wv.expandos["count"],
     )
 
 

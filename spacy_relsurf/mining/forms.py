@@ -27,7 +27,8 @@ def embed_corpus(corpus: Corpus, tags: Sequence[str], seed: int, runner: Runner)
         pairs = (pair for each in corpus.sentences for pair in dependency_contexts(each, tags))
         return train_embeddings(pairs, seed=seed)._asdict()
 
-    return Embeddings(**runner.once("embeddings", digest(corpus.key, tags, seed), train))
+    key = digest(corpus.key, tags, seed, Embeddings._fields)
+    return Embeddings(**runner.once("embeddings", key, train))
 
 
 def derive_forms(embeddings: Embeddings, tags: Sequence[str], corpus: Corpus, lang: str) -> Mined:

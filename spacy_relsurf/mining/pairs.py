@@ -21,7 +21,7 @@ MAX_SENTENCE_WORDS = 150
 # The position of a subject that only the snippet's title names.
 IN_TITLE = -1
 # What the parser reads in place of a name: it would take "Gone with the Wind" for a clause, and
-# a tag such as "$director" for a price.
+# a tag such as "$owner" for a price.
 STAND_IN = "Morgan"
 
 Span = tuple[int, int]

@@ -25,7 +25,7 @@ IN_MEMORY_TRIPLES = 20_000
 _DATABASE, _INDEX = "oxigraph", "index"
 _LAYOUT = 1  # raise it when `Terms` writes a graph differently, so that saved stores are rebuilt
 
-logger = logging.getLogger("spacy_relsurf")
+logger = logging.getLogger(__name__)
 
 
 class Store(Backend):
