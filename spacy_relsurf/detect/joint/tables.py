@@ -67,7 +67,7 @@ class Costs(NamedTuple):
     idle_role: float = 3.0
     missing_fact: float = 2.0
     # Search and weights
-    beam_width: float = 9.0
+    beam_width: float = 7.5
     temperature: float = 1.15
     trust: float = 0.97
     loose_end: float = 0.92
