@@ -73,15 +73,10 @@ def planned_detection(response: Response, weights: dict[str, float]) -> Detectio
         given[part.start] = labels
     relations = {schema.relations[r].label for r in response.planned.relations()}
     chosen = relations.union(*given.values())
-    weights = (
-        dict.fromkeys(sorted(chosen), _CHOSEN)
-        | {
-            label: max(weight, _CHOSEN) if label in chosen else min(weight, _PASSED_OVER)
-            for label, weight in weights.items()
-            if label in schema.labels
-        }
-        | {label: weight for label, weight in weights.items() if label not in schema.labels}
-    )
+    weights = dict.fromkeys(sorted(chosen), _CHOSEN) | weights
+    for label in weights.keys() & schema.labels:
+        bound, limit = (max, _CHOSEN) if label in chosen else (min, _PASSED_OVER)
+        weights[label] = bound(weights[label], limit)
     ids = {mention.start: mention.kb_id for mention in mentions}
     evidence = []
     for part in response.reading.parts:

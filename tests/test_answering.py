@@ -110,6 +110,7 @@ def nlp(folder):
         ("books with price >= 21", [MOONS, ORCHARD]),
         ("books with 450+ pages", [WATER, ORCHARD]),
         ("price over 12 pages under 400", [MOONS, SALT]),
+        ("prices of non thrillers from mexico", ["$30.00"]),
         ("books from $21", [MOONS, ORCHARD]),
         ("books with a maximum price of $9", [FERRY]),
         ("books published in 1984 and 2019", [BEES, SALT]),

@@ -29,6 +29,7 @@ def nlp(tmp_path_factory):
         ("who manages june park", [ANN]),
         ("employees with manager june park", [OMAR]),
         ("who has no manager", [ANN]),
+        ("employees without a manager", [ANN]),
         ("does ann lee have a manager", ["no"]),
         ("who has the same manager as bo chen", [JUNE]),
         ("how many employees are in IT", ["2"]),

@@ -162,7 +162,7 @@ class Planned:
         variable = sketch.variables[number]
         nodes = variable.excluded.nodes if variable.excluded else ()
         if not variable.fixed and self.wording.says("same", "other"):
-            twins = [a + b - number for a, b in sketch.twins() if number in (a, b)]
+            twins = [a + b - number for a, _, b in sketch.twins() if number in (a, b)]
             nodes += tuple(node for twin in twins for node in self._named(twin, choice) or ())
         return nodes
 

@@ -68,17 +68,9 @@ def _check_detours(draft: Draft, wording: Wording) -> None:
     sketch = draft.sketch
     if wording.says("same", "other") or wording.holds(0, len(wording.words), "with"):
         return
-    for first, second in sketch.twins():
-        [edge] = [
-            e
-            for e in sketch.edges_at(first)
-            if any(o.other(second) == e.other(first) for o in sketch.edges_at(second))
-        ][:1]
-        middle, ends = (
-            sketch.variables[edge.other(first)],
-            (sketch.variables[first], sketch.variables[second]),
-        )
-        if not (middle.word or middle.fixed or all(end.fixed for end in ends)):
+    for numbers in sketch.twins():
+        first, middle, second = (sketch.variables[number] for number in numbers)
+        if not (middle.word or middle.fixed or (first.fixed and second.fixed)):
             raise Refusal("unsupported", "No query that the schema allows fits the question.")
 
 

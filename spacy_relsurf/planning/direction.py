@@ -52,19 +52,13 @@ def _nearest(
     last = max(before, key=lambda pair: pair[0].end, default=None)
     if last and wording.is_a(last[0].end, "possessive") and not last[0].is_question_word:
         return last[1], False  # "X's parent"
-    opening = max(
-        (
-            i
-            for i in range(cue.start)
-            if wording.words[i]
-            and not wording.is_a(i, "article")
-            and not wording.between(i, i + 1, "not", "same")
-        ),
-        default=-1,
-    )
-    is_participle = (
-        is_verb and not cue.is_plural and wording.is_a(cue.start - 1, "auxiliary")
-    )  # "has taught"
+    opening = cue.start - 1
+    while not wording.is_a(opening, "having") and (
+        wording.is_a(opening, "article") or wording.between(opening, opening + 1, "not", "same")
+    ):
+        opening -= 1
+    # The "has" of "has taught" owns nothing.
+    is_participle = is_verb and not cue.is_plural and wording.is_a(cue.start - 1, "auxiliary")
     if last and cue.is_noun and wording.is_a(opening, "having") and not is_participle:
         return last[1], False  # "X has a parent", "people whose parent"
     if after:  # "taught X", "parent of X"; but "taught by X", "whose parent is X"

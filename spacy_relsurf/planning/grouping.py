@@ -9,12 +9,10 @@ from .coordination import coordinate
 from .degrees import as_degree, join_measures, ranking_operators, superlatives_in_names
 from .domain import Domain
 from .items import Item
-from .refusal import Refusal, not_understood
+from .leftovers import BINDING, refuse_leftovers
 from .wording import Wording
 
 _OTHER_MEANING = 2.0  # for preferring a relation that the reading did not choose
-# Operators that would change the answer, so that none may be left unused.
-_BINDING = {"not", "or", "between", "more", "less", "at_least", "at_most", "than"}
 
 
 def group(wording: Wording, domain: Domain) -> list[Item]:
@@ -25,20 +23,17 @@ def group(wording: Wording, domain: Domain) -> list[Item]:
     items = [item for item in items if item.kind != "plain" or item.start not in spoken]
     _narrow_question_words(items, wording, domain)
     if any(map(domain.measurable, items)):  # "how big is the fee" asks for the fee
-        items = [
-            i
-            for i in items
-            if not (
-                i.kind == "plain"
-                and wording.is_a(i.start - 1, "how")
-                and wording.degree_at(i.start)
-            )
-        ]
+        items = [item for item in items if not _is_idle_degree(item, wording)]
     join_measures(items, wording, domain)
     bound_values(items, wording, domain)
     coordinate(items, wording, domain)
-    _refuse_leftovers(items, wording)
+    refuse_leftovers(items, wording)
     return items + superlatives_in_names(items, wording, domain)
+
+
+def _is_idle_degree(item: Item, wording: Wording) -> bool:
+    is_asked = item.kind == "plain" and wording.is_a(item.start - 1, "how")
+    return is_asked and wording.degree_at(item.start) is not None
 
 
 def _parts(wording: Wording) -> list[Part]:
@@ -62,7 +57,7 @@ def _is_pronoun(part: Part, wording: Wording) -> bool:
         return False
     cues = (other for other in wording.reading.parts if other.kind == "cue")
     is_counted = any(cue.start == part.end and cue.relation == part.relation for cue in cues)
-    return not is_counted and not wording.between(part.start - 3, part.start, "than", *_BINDING)
+    return not is_counted and not wording.between(part.start - 3, part.start, "than", *BINDING)
 
 
 def _item(part: Part, wording: Wording, domain: Domain) -> Item:
@@ -82,11 +77,8 @@ def _item(part: Part, wording: Wording, domain: Domain) -> Item:
     elif part.relation is not None and domain.traits[part.relation].yes:
         # A column of yes and no is asked for by its name. Half of "full time" is no name for it.
         if not item.is_guess and len(domain.words_of(part.relation)) <= _words_said(part, domain):
-            item.kind, item.nodes, item.is_choice = (
-                "name",
-                tuple(domain.traits[part.relation].yes),
-                True,
-            )
+            item.kind, item.is_choice = "name", True
+            item.nodes = tuple(domain.traits[part.relation].yes)
     elif part.relation is not None:
         item.kind, item.is_plural = "relation", domain.is_plural(part.text)
         item.relations = (
@@ -141,48 +133,3 @@ def _is_modifier(item: Item, head: Item, wording: Wording, domain: Domain) -> bo
     return (is_same and item.kind == "plain") or (
         not is_same and bool(domain.measurable(item) and domain.measurable(head))
     )
-
-
-def _refuse_leftovers(items: list[Item], wording: Wording) -> None:
-    spans = [
-        (item.start, item.end)
-        for item in items
-        if item.kind == "plain"
-        or (item.kind == "comparative" and not item.than)
-        or (item.kind == "superlative" and item.negated)
-    ]
-    inside = {i for item in items for i in range(item.start, item.end)}
-    spans += [
-        (start, end)
-        for start, end, names in set(wording.operators) - wording.used
-        if start not in inside and names & _BINDING and not _only_adds(start, end, wording)
-    ]
-    # "What kind" asks for something, unless a cue says what.
-    cues = {item.start for item in items if item.kind == "relation"}
-    spans += [
-        (i - 1, i + 1)
-        for i in range(len(wording.words))
-        if wording.is_a(i, "kind")
-        and wording.is_a(i - 1, "asks")
-        and i not in inside
-        and wording.next_word(i + 2) not in cues
-    ]
-    # A letter after a cue is a value that the graph lacks, although "d" also stands for "'d".
-    tokens = wording.reading.tokens
-    spans += [
-        (item.start, item.end + 1)
-        for item in items
-        if item.kind == "relation" and item.end not in inside and item.end < len(tokens)
-        if len(tokens[item.end]) == 1
-        and tokens[item.end].isalpha()
-        and not wording.is_a(item.end, "article", "speaker")
-    ]
-    if spans:
-        raise not_understood(*(wording.text(*span) for span in sorted(spans)))
-    if not items:
-        raise Refusal("out_of_scope", "The question mentions nothing in the graph.")
-
-
-def _only_adds(start: int, end: int, wording: Wording) -> bool:
-    """The "more" of "show more books" compares nothing."""
-    return end == start + 1 and wording.is_a(start, "adding")

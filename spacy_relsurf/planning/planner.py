@@ -36,7 +36,7 @@ def plan_reading(reading: Reading, domain: Domain) -> list[Planned]:
     if not drafts or drafts[0].cost > _MAX_COST + _COST_PER_ITEM * len(items):
         said = ", ".join(f"'{wording.text(item.start, item.end)}'" for item in grouped)
         raise Refusal("unsupported", f"No query that the schema allows joins {said}.")
-    best = with_wide_negation(drafts[0])
+    best = with_wide_negation(drafts[0], wording)
     check_draft(best, items, wording, domain)
     kept = [best]
     if any(is_two_way(edge, domain) for edge in best.sketch.edges):

@@ -1,13 +1,16 @@
 """Words whose reach goes past one link: "no", "all", "each", "only" and "both"."""
 
+from collections.abc import Iterator
+
 from .building import Planned
 from .drafting import Draft
 from .items import Item
+from .leftovers import Span
 from .refusal import Refusal
 from .wording import Wording
 
 
-def with_wide_negation(draft: Draft) -> Draft:
+def with_wide_negation(draft: Draft, wording: Wording) -> Draft:
     """ "Which publishers have no novels" wants those with none, not those with something else."""
     sketch = draft.sketch
     leading = sketch.edges_at(draft.targets[0]) if len(draft.targets) == 1 else []
@@ -17,8 +20,11 @@ def with_wide_negation(draft: Draft) -> Draft:
     negated = [edge for edge in sketch.edges_at(leading[0].subject) if edge.negated]
     if len(negated) != 1 or hub.fixed or (hub.word and hub.word.start < negated[0].item.start):
         return draft
-    if any(edge.item.start < negated[0].item.start for edge in sketch.edges if edge != leading[0]):
-        return draft  # "publishers of novels that are not French" negates within the novels
+    # "Publishers of novels that are not French" and "prices of non-fiction" negate further down.
+    start = negated[0].item.start
+    is_inner = any(edge.item.start < start for edge in sketch.edges if edge != leading[0])
+    if is_inner or wording.holds(leading[0].item.end, start, "of"):
+        return draft
     moved = (leading[0], negated[0])
     edges = tuple(e._replace(negated=not e.negated) if e in moved else e for e in sketch.edges)
     return draft._replace(sketch=sketch._replace(edges=edges))
@@ -26,50 +32,41 @@ def with_wide_negation(draft: Draft) -> Draft:
 
 def check_scopes(planned: Planned, items: list[Item]) -> None:
     """A plan has no grouping and no "for all", so questions that need them are refused."""
-    wording, is_check = planned.wording, planned.is_yes_or_no()
-    for operator in wording.operators:
-        if any(
-            item.start <= operator.start < item.end for item in items if item.kind == "relation"
-        ):
-            continue
-        is_universal = "all" in operator.names and is_check
-        is_sole = "only" in operator.names and any(item.end <= operator.start for item in items)
-        if is_universal or is_sole or ("both" in operator.names and is_check):
-            raise _too_wide(wording.text(operator.start, operator.end))
-    if (
-        len(
-            counts := [
-                o for o in wording.operators if "count" in o.names and wording.is_a(o.start, "asks")
-            ]
-        )
-        > 1
-    ):
-        raise _too_wide(wording.text(counts[1].start, counts[1].end))
+    spans = [*_quantifiers(planned, items), *_groups(planned, items), *_joined_names(planned)]
+    if spans:
+        phrase = planned.wording.text(*spans[0])
+        reason = f"'{phrase}' needs a grouping or a check of every member. Ask about one at a time."
+        raise Refusal("unsupported", reason, (phrase,))
+
+
+def _quantifiers(planned: Planned, items: list[Item]) -> Iterator[Span]:
+    cues = [item for item in items if item.kind == "relation"]
+    for start, end, names in planned.wording.operators:
+        is_universal = bool(names & {"all", "both"}) and planned.is_yes_or_no()
+        is_sole = "only" in names and any(item.end <= start for item in items)
+        if (is_universal or is_sole) and not any(cue.start <= start < cue.end for cue in cues):
+            yield start, end
+
+
+def _groups(planned: Planned, items: list[Item]) -> Iterator[Span]:
+    """A second "how many", or "per country" or a last "by country" after a count or a ranking."""
+    wording = planned.wording
+    counts = [o for o in wording.operators if "count" in o.names and wording.is_a(o.start, "asks")]
+    yield from ((operator.start, operator.end) for operator in counts[1:])
     if planned.draft.ranks or wording.says("count", "sum", "mean"):
         for item in items:
-            if not item.is_fixed and _is_group(item, items, wording):
-                raise _too_wide(wording.text(item.start - 1, item.end))
-    sketch = planned.draft.sketch
-    for number, (_, _, name, _, _) in enumerate(sketch.variables):
+            is_by = wording.is_a(item.start - 1, "agent") and item is items[-1] and item.is_noun
+            if not item.is_fixed and (is_by or wording.between(item.start - 1, item.start, "each")):
+                yield item.start - 1, item.end
+
+
+def _joined_names(planned: Planned) -> Iterator[Span]:
+    """Across a hop, "publishers with novels and poems" may mean each of them, or either."""
+    sketch, targets = planned.draft.sketch, planned.draft.targets
+    for number, name in enumerate(variable.fixed for variable in sketch.variables):
         if name and name.is_choice and len(name.parts) > 1 and not (name.is_either or name.negated):
-            # "Publishers with novels and poems" may mean each of them, or either.
             near = {edge.other(number) for edge in sketch.edges_at(number)} | {number}
             is_ranked = any(rank.variable == number for rank in planned.draft.ranks)
-            if is_check or (
-                planned.draft.targets
-                and near.isdisjoint(planned.draft.targets)
-                and name.relations
-                and not is_ranked
-            ):
-                raise _too_wide(wording.text(name.start, name.end))
-
-
-def _is_group(item: Item, items: list[Item], wording: Wording) -> bool:
-    """ "Per country", "in each country", or a last "by country"."""
-    is_by = wording.is_a(item.start - 1, "agent") and item is items[-1] and item.is_noun
-    return is_by or bool(wording.between(item.start - 1, item.start, "each"))
-
-
-def _too_wide(phrase: str) -> Refusal:
-    reason = f"'{phrase}' needs a grouping or a check of every member. Ask about one at a time."
-    return Refusal("unsupported", reason, (phrase,))
+            is_far = targets and name.relations and near.isdisjoint(targets) and not is_ranked
+            if is_far or planned.is_yes_or_no():
+                yield name.start, name.end

@@ -61,11 +61,11 @@ class Sketch(NamedTuple):
             group |= {e.other(v) for e in self.edges for v in (e.subject, e.object) if v in group}
         return group
 
-    def twins(self) -> Iterator[tuple[int, int]]:
-        """The far ends of two uses of one relation that meet: two people of one team."""
+    def twins(self) -> Iterator[tuple[int, int, int]]:
+        """Two uses of one relation that meet, as (end, middle, end): two people of one team."""
         for i, first in enumerate(self.edges):
             for second in (edge for edge in self.edges[:i] if edge.relation == first.relation):
                 if first.subject == second.subject:
-                    yield first.object, second.object
+                    yield first.object, first.subject, second.object
                 elif first.object == second.object:
-                    yield first.subject, second.subject
+                    yield first.subject, first.object, second.subject
