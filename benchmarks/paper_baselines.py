@@ -15,7 +15,7 @@ from spacy_relsurf.mining.corpus import Sentence
 from spacy_relsurf.mining.embeddings import train_embeddings
 from spacy_relsurf.mining.forms import entity_contexts, probabilities, surface_forms
 from spacy_relsurf.mining.pairs import Link
-from spacy_relsurf.names.normalize import fold
+from spacy_relsurf.normalize import fold
 
 MAX_PATTERNS = 30_000
 # A sigmoid is never zero, so Eq. 7 would otherwise give every question every relation.

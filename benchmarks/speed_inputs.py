@@ -19,7 +19,7 @@ from speed_tools import RELSURF, Run, run
 
 from spacy_relsurf.folders import find_enricher
 from spacy_relsurf.graph.model import Graph
-from spacy_relsurf.names.normalize import without_bracket
+from spacy_relsurf.normalize import without_bracket
 
 _ADD_ANSWERS = """
 import sys, spacy

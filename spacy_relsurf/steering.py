@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import RelsurfError
-from .names.normalize import split_words
+from .normalize import split_words
 
 ARROW, BLOCK = "=>", "!"
 

@@ -31,7 +31,6 @@ def test_imports_run_down_the_module_map():
         f"{path.relative_to(PACKAGE)} imports {parts[1]}"
         for path, parts in imports()
         if parts[0] == PACKAGE.name
-        and parts[1:3] != ["names", "normalize"]  # which imports nothing of the package
         and order.index(parts[1]) < order.index(path.relative_to(PACKAGE).with_suffix("").parts[0])
     ]
     assert upward == []

@@ -11,7 +11,7 @@ from thinc.api import Model
 from ..detect.bootstrap import BootstrapResult, bootstrap, ngrams
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
-from ..names.normalize import fold
+from ..normalize import fold
 from ..storage import State
 from .base import Component
 from .enrich import Enricher

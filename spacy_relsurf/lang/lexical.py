@@ -8,7 +8,7 @@ import Stemmer
 import wordfreq
 
 from ..errors import RelsurfError
-from ..names.normalize import fold
+from ..normalize import fold
 from . import load_language
 
 _COMMON = 1e-5  # Zipf 4: about 7,000 English words

@@ -11,7 +11,7 @@ from spacy.pipeline import Sentencizer
 
 from ..graph.texts import Snippet
 from ..names.index import NameIndex, NameMatch
-from ..names.normalize import without_bracket
+from ..normalize import without_bracket
 from ..storage import State
 from .runner import Runner, digest
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..lang import load_language
-from .normalize import without_bracket, written_words
+from ..normalize import without_bracket, written_words
 from .spelling import Spelling
 
 MAX_NAME_WORDS = 24

@@ -7,7 +7,7 @@ import numpy as np
 from ..graph.model import Graph
 from ..graph.values import UNIT_FAMILIES, read_value
 from ..lang import load_language
-from .normalize import name_words
+from ..normalize import name_words
 
 _SAMPLE = 200
 

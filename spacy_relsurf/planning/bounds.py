@@ -3,8 +3,8 @@
 import math
 import re
 
-from ..names.normalize import fold
 from ..names.quantities import Quantity
+from ..normalize import fold
 from ..query.plan import Range
 from .domain import Domain
 from .items import Item

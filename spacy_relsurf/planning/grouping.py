@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ..detect.joint.reading import Part
-from ..names.normalize import fold
+from ..normalize import fold
 from .bounds import bound_values
 from .coordination import coordinate
 from .degrees import as_degree, join_measures, ranking_operators, superlatives_in_names

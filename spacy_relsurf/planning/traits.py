@@ -7,8 +7,8 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..lang import load_language
-from ..names.normalize import fold, name_words
 from ..names.units import unit_sizes
+from ..normalize import fold, name_words
 
 _MOSTLY, _FEW = 0.9, 1000
 

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 from ..detect.joint.seeds import filler_entries
 from ..lang import load_language
 from ..names.index import NameIndex
-from ..names.normalize import split_words, without_bracket, written_words
+from ..normalize import split_words, without_bracket, written_words
 from ..steering import ARROW, BLOCK
 
 _LEAST_LIKENESS = 80  # of 100

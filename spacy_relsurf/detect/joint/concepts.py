@@ -6,7 +6,7 @@ from ...graph.model import Graph
 from ...lang.lexical import load_words, place_names
 from ...lang.vectors import load_vectors
 from ...names.aliases import personal_types
-from ...names.normalize import fold, name_words, without_bracket
+from ...normalize import fold, name_words, without_bracket
 
 _KINDS = ("date", "money", "duration", "number")
 _SURE_COSINE, _BEST_COSINE = 0.42, 0.29

@@ -8,8 +8,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...names.index import NameIndex
-from ...names.normalize import fold
 from ...names.quantities import Quantity, QuantityReader
+from ...normalize import fold
 from .kernel import decode
 from .priors import role_types
 from .tables import (

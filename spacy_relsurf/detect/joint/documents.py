@@ -11,7 +11,7 @@ import numpy as np
 from ...graph.texts import Snippet
 from ...lang.lexical import load_words
 from ...mining.pairs import LinkedSentence
-from ...names.normalize import written_words
+from ...normalize import written_words
 from .lexicon import Entry
 from .model import Model
 

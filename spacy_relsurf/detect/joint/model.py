@@ -8,7 +8,7 @@ import numpy as np
 from ...graph.strings import Strings
 from ...names.index import NameIndex
 from ...names.keys import build_table
-from ...names.normalize import fold
+from ...normalize import fold
 from ...storage import State
 from .decoder import Decoder
 from .lexicon import Entry, compile_lexicon, role_names

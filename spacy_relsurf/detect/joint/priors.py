@@ -10,7 +10,7 @@ from ...names.aliases import FORM_SHARES, Form
 from ...names.index import NameIndex
 from ...names.inexact import sound_hashes
 from ...names.keys import table_of_hashes
-from ...names.normalize import name_words
+from ...normalize import name_words
 from .tables import NAME_ROW, ROLE, Costs
 
 # A relation with ten times the facts is not asked about ten times as often, but it does supply

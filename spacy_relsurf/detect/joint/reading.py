@@ -9,8 +9,8 @@ import numpy as np
 from ...graph.schema import OBJECT
 from ...names.aliases import Form
 from ...names.index import NameIndex
-from ...names.normalize import without_bracket
 from ...names.quantities import Quantity
+from ...normalize import without_bracket
 from .decoder import value_gain
 from .kernel import GAIN_UNIT
 from .model import Model

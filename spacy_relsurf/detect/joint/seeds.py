@@ -9,8 +9,8 @@ from ...graph.schema import Relation
 from ...lang import Degree, load_language, phrases
 from ...lang.lexical import load_words
 from ...names.index import NameIndex
-from ...names.normalize import name_words
 from ...names.units import unit_sizes
+from ...normalize import name_words
 from .concepts import Concepts
 from .kin import Kin
 from .lexicon import Entry
