@@ -26,6 +26,7 @@ def ships():
             "owner": f"{words[80 + i % 20]} Line",
             "cargo": words[100 + i % 20] if i < 30 else "",
             "value": f"${i + 10} million",
+            "upkeep": f"${i + 100} thousand",
         }
         for i in range(60)
     ]
@@ -86,6 +87,14 @@ def test_documents_teach_the_words_beside_names_and_values(trained, ships):
     ]
     nlp, ship = trained(snippets=texts), ships[50]
     assert answers(nlp, f"what riveted {ship['ship']}") == [ship["builder"]]
+    assert answers(nlp, f"what was {ship['ship']} auctioned for") == [ship["value"]]
+
+
+def test_a_word_past_an_and_is_no_cue_for_the_other_value(trained, ships):
+    sentence = "It auctioned {value} and guzzled {upkeep}."
+    texts = [{"title": ship["ship"], "text": sentence.format(**ship)} for ship in ships[:40]]
+    nlp, ship = trained(snippets=texts), ships[50]
+    assert answers(nlp, f"what has {ship['ship']} guzzled") == [ship["upkeep"]]
     assert answers(nlp, f"what was {ship['ship']} auctioned for") == [ship["value"]]
 
 

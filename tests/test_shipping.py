@@ -33,6 +33,11 @@ def model(films_csv):
     return films_csv.parent / "model"
 
 
+def test_the_demo_answers_each_of_its_questions(starter_nlp, starter_folder):
+    questions = (starter_folder / "examples.txt").read_text("utf-8").splitlines()
+    assert [doc.text for doc in starter_nlp.pipe(questions) if doc._.relsurf_answers] == questions
+
+
 def test_empty_input_gets_a_result_each_in_order(starter_nlp):
     texts = ["", "?", "who produced avatar", "  ", "\n"]
     docs = list(starter_nlp.pipe(texts))

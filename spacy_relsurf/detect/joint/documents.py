@@ -4,11 +4,12 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from ...graph.texts import Snippet
+from ...lang import load_language
 from ...lang.lexical import load_words
 from ...mining.pairs import LinkedSentence
 from ...normalize import written_words
@@ -92,6 +93,12 @@ def _beside_names(sentences: Iterable[LinkedSentence]) -> Iterator[tuple[int, li
 def _beside_values(model: Model, snippets: list[Snippet]) -> Iterator[tuple[int, list[str]]]:
     """Values are no names, so they are sought as written, in texts about their subject."""
     graph = model.index.graph
+    joins = load_language(model.index.spelling.lang).operators.get("and", [])
+
+    def same_clause(words: list[str]) -> list[str]:
+        """What stands past an "and" speaks of another fact."""
+        return list(takewhile(lambda word: word not in joins, words))
+
     amounts = [r for r in range(len(graph.schema.relations)) if graph.schema.value_kind(r)]
     facts = graph.triples[np.isin(graph.triples[:, 1], amounts)]
     subjects = facts[:, 0].astype(np.int64)
@@ -103,4 +110,5 @@ def _beside_values(model: Model, snippets: list[Snippet]) -> Iterator[tuple[int,
                 if found and not found.isdecimal():  # a bare number may be there by chance
                     before_words = written_words(_CLAUSE_END.split(before)[-1])[-_BEFORE_VALUE:]
                     after_words = written_words(_CLAUSE_END.split(after)[0])[:_AFTER_VALUE]
-                    yield relation, [*before_words, "", *after_words]
+                    lead = same_clause(before_words[::-1])[::-1]
+                    yield relation, [*lead, "", *same_clause(after_words)]
