@@ -75,3 +75,13 @@ def test_a_number_finds_its_column_in_a_wide_table(tmp_path):
     (tmp_path / "foods.csv").write_text("\n".join(map(",".join, rows)))
     doc = train([tmp_path / "foods.csv"])("foods with less than 70 calories")
     assert doc._.relsurf_answers == ["Apple"]
+
+
+def test_a_relation_named_with_a_superlative_is_asked_of_the_named_subject(tmp_path):
+    table = tmp_path / "parks.csv"
+    table.write_text(
+        "park,highest point,highest elevation\n"
+        "Velmoor,Kettle Top,900\nOrrinby,Gull Crag,1400\nTarnhow,Adder Fell,650\n"
+    )
+    doc = train([table])("how high is the highest point of velmoor")
+    assert doc._.relsurf_answers == ["900"]

@@ -50,7 +50,7 @@ class Drafter:
         if (self.shares and not twins) or (ranked := self.ranker(sketch)) is None:
             return
         cost, ranks = sketch.cost + ranked[0], ranked[1]
-        open_twins = [end for a, _, b in twins for end in (a, b) if not variables[a].fixed]
+        open_twins = [end for a, _, b in twins for end in (a, b) if not variables[end].fixed]
         cost += _DETOUR * (bool(open_twins) and not self.compares)
         cost += _IDLE_CUE * (
             not sketch.edges and any(i.is_fixed and i.relations for i in self.items)
