@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,7 +28,9 @@ def state_to_disk(state: State, folder: Path) -> None:
 
 
 def state_from_disk(folder: Path) -> State:
-    return _read(folder / STATE_FILE, str(folder / STATE_FILE))
+    path = folder / STATE_FILE
+    # Given a path, NumPy leaves a damaged file open.
+    return _read(lambda: path.open("rb"), str(path))
 
 
 def state_to_bytes(state: State) -> bytes:
@@ -37,7 +40,7 @@ def state_to_bytes(state: State) -> bytes:
 
 
 def state_from_bytes(data: bytes) -> State:
-    return _read(io.BytesIO(data), "The serialised pipeline")
+    return _read(lambda: io.BytesIO(data), "The serialised pipeline")
 
 
 def _write(state: State, stream: IO[bytes]) -> None:
@@ -55,9 +58,9 @@ def _write(state: State, stream: IO[bytes]) -> None:
     np.savez(stream, allow_pickle=False, **arrays)
 
 
-def _read(source: Path | IO[bytes], shown_as: str) -> State:
+def _read(opened: Callable[[], IO[bytes]], shown_as: str) -> State:
     try:
-        with np.load(source, allow_pickle=False) as arrays:
+        with opened() as stream, np.load(stream, allow_pickle=False) as arrays:
             saved = json.loads(
                 arrays[_JSON_MEMBER].tobytes(),
                 object_hook=lambda item: arrays[item[_ARRAY_MARK]] if _ARRAY_MARK in item else item,

@@ -3,6 +3,7 @@ import io
 import json
 from itertools import islice
 
+import psutil
 import pytest
 import spacy
 from hypothesis import given
@@ -139,4 +140,5 @@ def test_a_damaged_pipeline_is_one_message(relsurf, films_csv, tmp_path, file):
     path.write_bytes(path.read_bytes()[:100])
     result = relsurf("parse", tmp_path / "model", input=QUESTION)
     assert result.exit_code == 1 and "damaged" in result.stderr
+    assert str(path) not in [opened.path for opened in psutil.Process().open_files()]
     assert relsurf("train", films_csv, "-o", tmp_path / "model").exit_code == 0

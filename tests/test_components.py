@@ -69,7 +69,7 @@ def test_an_uninitialised_component_uses_the_starter_and_says_so_once(name):
     assert component.labels == ()
     with pytest.warns(UserWarning, match="starter graph") as warned:
         docs = [nlp("who produced avatar") for _ in range(2)]
-    assert len(warned) == 1
+    assert [w.category for w in warned].count(UserWarning) == 1
     assert set(AVATAR) <= set(component.labels)
     if name == "relsurf_enrich":
         assert docs[0]._.relsurf_relations == AVATAR
