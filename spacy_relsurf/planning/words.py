@@ -1,0 +1,44 @@
+"""A question, with the turns before it, as the words that the planner points at."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..normalize import fold
+
+_WORD = re.compile(r"\d+(?:[.,:/]\d+)*[^\W_]*|[^\W_](?:[^\W_]|[\u0300-\u036f])*|\S")
+
+
+class Word(NamedTuple):
+    text: str
+    key: str  # empty for punctuation
+    turn: int  # 0 is the question, 1 the turn before it
+    start: int
+    end: int
+
+
+class Question:
+    def __init__(self, text: str, earlier: Sequence[str] = ()) -> None:
+        self.turns = [text, *reversed(earlier)]
+        self.words = [
+            Word(match[0], fold(match[0]), turn, *match.span())
+            for turn, said in enumerate(self.turns)
+            for match in _WORD.finditer(said)
+        ]
+
+    def text(self, first: int, last: int) -> str:
+        start, end = self.words[first], self.words[last]
+        return self.turns[start.turn][start.start : end.end]
+
+    def covering(self, start: int, end: int) -> list[int]:
+        """The question's own words that overlap those characters."""
+        return [
+            i for i, w in enumerate(self.words) if not w.turn and w.start < end and start < w.end
+        ]
+
+
+def stem(key: str) -> str:
+    """Enough to match a plural with its singular. The encoder knows the other forms."""
+    if len(key) < 4 or not key.isalpha():
+        return key
+    return re.sub(r"(?<=..)(?:ies|ie|es|(?<!s)s|e|y)$", "", key)
