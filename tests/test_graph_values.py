@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_relsurf.graph.values import parse_value, read_value
+from spacy_relsurf.values.amounts import parse_value, read_value
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
+from ..values.amounts import Value
 from .facts import Column, Facts
 from .measures import NO_VALUE, comparable, measure, spell_serial_dates
 from .model import Graph
@@ -12,7 +13,6 @@ from .namesakes import tell_apart
 from .options import ReadOptions
 from .schema import OBJECT, Schema, ValueKind
 from .strings import Strings
-from .values import Value
 
 
 def build_graph(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> Graph:

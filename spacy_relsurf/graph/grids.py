@@ -9,7 +9,7 @@ from itertools import chain
 import polars as pl
 
 from ..errors import RelsurfError
-from .values import parse_value
+from ..values.amounts import parse_value
 from .words import snake_case, unused
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def _tidied(text: pl.Expr) -> pl.Expr:
     )
 
 
-def under_header(grid: pl.DataFrame, source: str) -> pl.DataFrame:
+def under_header(grid: pl.DataFrame, source: str, raw: bool = False) -> pl.DataFrame:
     """The cells below a grid's header, without titles, blank rows and totals."""
     if grid.is_empty():
         return grid
@@ -78,7 +78,7 @@ def under_header(grid: pl.DataFrame, source: str) -> pl.DataFrame:
     if len(body) > 1 and _are_units(body.row(0), body.row(1)):
         header = tuple(map(_with_unit, header, body.row(0)))
         body = body.slice(1)
-    return named(body, header)
+    return named(body, header, raw)
 
 
 def _header_position(rows: Sequence[Row]) -> int:
@@ -128,11 +128,12 @@ def _with_unit(name: str | None, unit: str | None) -> str | None:
     return f"{name} {unit}" if is_new else name
 
 
-def named(cells: pl.DataFrame, header: Row) -> pl.DataFrame:
+def named(cells: pl.DataFrame, header: Row, raw: bool = False) -> pl.DataFrame:
     """The columns that hold anything, under distinct snake_case names."""
     columns: dict[str, pl.Series] = {}
     for column, text in zip(cells, header, strict=True):
         is_row_number = not text and column.cast(pl.String).str.contains(r"^\d+$").all()
         if column.null_count() < len(column) and not is_row_number:
-            columns[unused(snake_case(text or "name") or "column", columns)] = column
+            name = text or "name"
+            columns[unused(name if raw else snake_case(name) or "column", columns)] = column
     return pl.DataFrame(columns)

@@ -11,11 +11,12 @@ from itertools import chain, product
 import polars as pl
 
 from ..errors import RelsurfError
-from .dates import parse_date
+from ..values.amounts import YEARS, Value, read_value
+from ..values.dates import parse_date
+from ..values.units import MINUTES, UNIT_FAMILIES, currency
 from .facts import Column, sample
 from .options import ReadOptions
 from .schema import ValueKind
-from .values import MINUTES, UNIT_FAMILIES, YEARS, Value, currency, read_value
 from .words import CODE_WORDS, MEASURE_WORDS, TIME_WORDS
 
 logger = logging.getLogger(__name__)

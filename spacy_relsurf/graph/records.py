@@ -4,12 +4,14 @@ A graph is the same thing. Each type is a table keyed by its nodes' names, a rel
 per node is a column, and one with many is a list table.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ..values.units import unit_ratio
 from .strings import Strings
 
 Kind = Literal["text", "number", "money", "duration", "date", "year", "flag"]
@@ -29,6 +31,37 @@ class Cells:
     values: np.ndarray
     codes: np.ndarray  # an int32 for each row: a position in `texts`, or BLANK
 
+    @classmethod
+    def of(cls, rows: Sequence[str | None]) -> "Cells":
+        """Untyped cells, from a text for each row."""
+        texts = sorted(filter(None, set(rows)))
+        positions: dict[str | None, int] = {text: i for i, text in enumerate(texts)}
+        codes = np.array([positions.get(text, BLANK) for text in rows], dtype=np.int32)
+        return cls(Strings.of(texts), np.full(len(texts), np.nan), codes)
+
+    def rewritten(self, texts: Sequence[str | None]) -> "Cells":
+        """Untyped cells with a new text, or None for a blank, in place of each distinct text."""
+        distinct = Cells.of([*texts, None])
+        return replace(distinct, codes=distinct.codes[self.codes])
+
+    def row_texts(self) -> list[str | None]:
+        texts = [*self.texts, None]
+        return [texts[code] for code in self.codes.tolist()]
+
+    def row_values(self) -> np.ndarray:
+        return np.append(self.values, np.nan)[self.codes]
+
+    def counts(self) -> np.ndarray:
+        """How many rows hold each text."""
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def sample(self, size: int = 300) -> list[str]:
+        """Some of the distinct texts, evenly spread."""
+        count = len(self.texts)
+        if count <= size:
+            return list(self.texts)
+        return [self.texts[i * count // size] for i in range(size)]
+
 
 @dataclass(frozen=True)
 class Column:
@@ -36,6 +69,27 @@ class Column:
     kind: Kind = "text"
     unit: str = ""  # a currency code, "%", or a unit such as "kg"
     relation: str = ""  # its label in the graph view, such as "book.author"
+    scale: float = 1  # what the header multiplies by: under "$ millions", 2500 is kept as 2500
+    fractions: bool = False  # the values lie between -1 and 1, so 10% means 0.1
+    # How exact the dates are. Where that is "mixed", show the texts. A date stands for its start.
+    precision: Literal["", "month", "day", "second", "mixed"] = ""
+    unread: int = 0  # rows with a text but no value, which sums and comparisons therefore lack
+
+    def convert(self, number: float, unit: str = "", *, scaled: bool = False) -> float | None:
+        """An amount from a question in this column's own terms, or None if its unit can't be.
+
+        `scaled` says that the question spelt out its size, as in "2 billion".
+        """
+        own = "minutes" if self.kind == "duration" else self.unit
+        if unit and own:
+            ratio = unit_ratio(unit, own)
+        else:
+            ratio = 0.01 if self.fractions and unit_ratio(unit, "%") else 1
+        if ratio is None:
+            return None
+        return float(
+            f"{number * ratio / (self.scale if scaled or number >= self.scale else 1):.15g}"
+        )
 
 
 @dataclass(frozen=True)
@@ -49,6 +103,7 @@ class Table:
     # links to the owner, and its second holds an item. Where the source wrote a list in one cell,
     # the owner keeps that cell whole, in a column of the same name as the second.
     owner: str = ""
+    type: str = ""  # what one record is called, such as "book": its type in the graph view
 
     def column(self, name: str) -> Column:
         return self._by_name[name]
@@ -74,6 +129,7 @@ class Dataset:
     links: tuple[Link, ...] = ()
     # By table and column. For a database that is queried live, these hold only a sample of rows.
     cells: dict[str, dict[str, Cells]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # what was left out or changed in reading, for the summary
 
     def table(self, name: str) -> Table:
         return self._by_name[name]

@@ -2,11 +2,10 @@
 
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from ..storage import State
+from ..values.amounts import ValueKind
 
-ValueKind = Literal["number", "money", "duration", "date"]
 SUBJECT, OBJECT = 0, 1
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 import regex
 
@@ -31,6 +32,8 @@ MEASURE_WORDS = word_set(
     "price cost amount count total number quantity size length width height weight area score "
     "points rank salary rent distance"
 )
+# Headers of a column that points to another record, though not by its type.
+ROLE_WORDS = word_set("manager supervisor boss parent reports mentor")
 # File names that say nothing of what the rows are.
 BLAND_WORDS = word_set(
     "data dataset table sheet export list catalog catalogue file graph triples kb db database "
@@ -47,6 +50,7 @@ _SYMBOLS = str.maketrans(
 _PLURALS = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 
 
+@lru_cache(1 << 14)
 def snake_case(text: str) -> str:
     """`releaseYear`, `Release Year` and `release-year` all give release_year."""
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).replace("(s)", "s")
@@ -69,6 +73,7 @@ def part_words(name: str) -> str:
     return f"{name[:cut]}_{name[cut:]}" if is_compound else name
 
 
+@lru_cache(1 << 14)
 def singular(name: str, lang: str) -> str:
     """A snake_case name with its last word in the singular."""
     import simplemma

@@ -5,9 +5,10 @@ from collections import Counter
 import numpy as np
 
 from ..graph.model import Graph
-from ..graph.values import UNIT_FAMILIES, read_value
 from ..lang import load_language
 from ..normalize import name_words
+from ..values.amounts import read_value
+from ..values.units import UNIT_FAMILIES
 
 _SAMPLE = 200
 

@@ -2,10 +2,10 @@
 
 import re
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 _CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
+    r"(?:T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([ap])\.?m\.?)?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{2,3}T))?(?: ?[+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
@@ -19,7 +19,32 @@ _CENTURY_PIVOT = 30
 
 def parse_date(text: str, order: str | None = None, lang: str = "en") -> int | None:
     """None for other text, and for a date such as 01/02/2024 when no order is given."""
-    text = _CLOCK.sub("", text)
+    moment = parse_moment(text, order, lang)
+    return moment[0] if moment else None
+
+
+def parse_moment(
+    text: str, order: str | None = None, lang: str = "en"
+) -> tuple[int, float | None] | None:
+    """A date, and the seconds on the clock if a time is written. A time zone changes neither."""
+    found = _CLOCK.search(text) if ":" in text else None
+    day = _parse_day(text[: found.start()] if found else text, order, lang)
+    if not day or not found:
+        return (day, None) if day else None
+    hour, minute, second, half = found.groups()
+    hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
+    return day, hours * 3600 + int(minute) * 60 + float((second or "0").replace(",", "."))
+
+
+@lru_cache(1 << 16)
+def epoch_seconds(day: int) -> float:
+    """The start of a yyyymmdd date, in seconds since 1970."""
+    start = date(day // 10000, day // 100 % 100 or 1, day % 100 or 1)
+    return (start - date(1970, 1, 1)).days * 86400.0
+
+
+@lru_cache(1 << 16)  # a million timestamps fall on a few thousand days
+def _parse_day(text: str, order: str | None, lang: str) -> int | None:
     if found := _YEAR_FIRST.fullmatch(text):
         return _pack(*(int(part) for part in found.groups() if part))
     if found := _MONTH_YEAR.fullmatch(text):

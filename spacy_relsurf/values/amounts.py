@@ -3,45 +3,14 @@
 import math
 import re
 import unicodedata
-from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from .dates import parse_date
-from .schema import ValueKind
+from .dates import parse_moment
+from .units import MINUTES, MONEY_SCALES, SCALES, currency, unit_code
+
+ValueKind = Literal["number", "money", "duration", "date"]
 
 YEARS = range(1000, 2101)
-MINUTES = {
-    word: minutes
-    for words, minutes in {
-        "sec secs second seconds": 1 / 60,
-        "min mins minute minutes minuten minutos": 1,
-        "h hr hrs hour hours std stunden horas heures": 60,
-        "day days": 1440,
-        "week weeks": 10080,
-    }.items()
-    for word in words.split()
-}
-_SCALES = {
-    word: scale
-    for words, scale in {
-        "thousand k K": 1e3,
-        "million millions Million M mn Mio millones": 1e6,
-        "billion billions Billion bn Mrd": 1e9,
-        "trillion": 1e12,
-        "lakh": 1e5,
-        "crore": 1e7,
-    }.items()
-    for word in words.split()
-}
-_MONEY_SCALES = {"m": 1e6, "B": 1e9, "b": 1e9}  # without a currency, these are units
-_CURRENCY_WORDS = {"dollar": "USD", "euro": "EUR", "US$": "USD", "kr": "kr", "Rs": "INR"}
-# Units that one column may mix, as multiples of the first.
-UNIT_FAMILIES = (
-    {"g": 1, "mg": 1e-3, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237, "lbs": 453.59237},
-    {"m": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "in": 0.0254, "ft": 0.3048, "mi": 1609.344},
-    {"l": 1, "ml": 1e-3, "cl": 1e-2},
-    {"mb": 1, "kb": 1e-3, "gb": 1e3, "tb": 1e6},
-)
 _LONGEST = 80
 
 _QUANTITY = re.compile(
@@ -55,6 +24,14 @@ _NUMBERS = {
     )
     for mark, group in (".,", ",.")
 }
+_NUMERAL = re.compile(r"[\d¼-¾⅐-⅞]")
+_VULGAR = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")  # or 1½ would become 11/2
+_PLAIN_SIGNS = str.maketrans("−–⁄", "--/")
+_FRACTION = re.compile(
+    r"(?P<sign>-?)(?:(?P<whole>\d+) )?(?P<over>[1-9]\d?)/(?P<under>[23468]|16|32|64)(?P<unit>\D*)"
+)
+# An accountant's minus, with the currency inside or outside.
+_BRACKETS = re.compile(r"([^\d\s()]{0,4} ?)\(([^()]+)\)( ?[^\d\s()]{0,4})")
 _DURATION_PART = re.compile(r"(\d+(?:[.,]\d+)?) ?([a-z]+)\.?(?:,? (?:and )?)?")
 _ISO_DURATION = re.compile(r"P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
@@ -62,7 +39,8 @@ _ISO_DURATION = re.compile(r"P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+
 class Value(NamedTuple):
     kind: ValueKind
     number: float
-    unit: str = ""  # a currency code, or a unit as written
+    unit: str = ""  # a currency code, or a unit in its short form
+    clock: float | None = None  # a date's time of day, in seconds
 
 
 def parse_value(text: str) -> tuple[ValueKind, float] | None:
@@ -77,34 +55,32 @@ def read_value(
     text: str, decimal_mark: str = ".", date_order: str | None = None, lang: str = "en"
 ) -> Value | None:
     """One value in a known notation. A bare year is a number: only its column can tell."""
-    if len(text) > _LONGEST or not re.search(r"\d", text):
+    if len(text) > _LONGEST or not _NUMERAL.search(text):
         return None
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _VULGAR.sub(" ", text)).translate(_PLAIN_SIGNS)
+    text = text.strip()
     if text.isdecimal():
         return Value("number", float(text))
-    if day := parse_date(text, date_order, lang):
-        return Value("date", day)
+    if moment := parse_moment(text, date_order, lang):
+        return Value("date", moment[0], clock=moment[1])
     if score := re.fullmatch(r"(\d\d?(?:[.,]\d+)?) ?/ ?(5|10|100)", text):
         return Value("number", float(score[1].replace(",", ".")), f"out of {score[2]}")
-    return _quantity(text, decimal_mark) or _duration(text)
+    return _quantity(text, decimal_mark) or _duration(text) or _fraction(text)
 
 
-@cache
-def currency(word: str) -> str | None:
-    """The code that a currency's symbol, code or name stands for."""
-    from babel import Locale
-
-    english = Locale("en")
-    codes = {symbol: code for code, symbol in english.currency_symbols.items()} | _CURRENCY_WORDS
-    if word in english.currencies:
-        return word
-    is_symbol = word and unicodedata.category(word[-1]) == "Sc"
-    return codes.get(word) or codes.get(word.removesuffix("s")) or (word if is_symbol else None)
+def _fraction(text: str) -> Value | None:
+    found = _FRACTION.fullmatch(text)
+    one = found and int(found["over"]) < int(found["under"]) and _quantity(f"1{found['unit']}", ".")
+    if not found or not one:
+        return None
+    amount = int(found["whole"] or 0) + int(found["over"]) / int(found["under"])
+    return one._replace(number=one.number * (-amount if found["sign"] else amount))
 
 
 def _quantity(text: str, mark: str) -> Value | None:
-    in_brackets = text[0] + text[-1] == "()"  # an accountant's minus
-    found = _QUANTITY.fullmatch(text[1:-1] if in_brackets else text)
+    in_brackets = _BRACKETS.fullmatch(text)
+    found = _QUANTITY.fullmatch("".join(in_brackets.groups()) if in_brackets else text)
     digits = found and _NUMBERS[mark].fullmatch(found["digits"])
     if not found or not digits:
         return None
@@ -118,7 +94,7 @@ def _quantity(text: str, mark: str) -> Value | None:
     words = [word.rstrip(".") for word in (found["after"] or "").split()]
     if words and (code := currency(words[-1])):
         money, words = code, words[:-1]
-    scales = _SCALES | _MONEY_SCALES if money else _SCALES
+    scales = SCALES | MONEY_SCALES if money else SCALES
     if words and words[0] in scales:
         number = float(f"{number * scales[words.pop(0)]:.15g}")
     unit = " ".join(words)
@@ -132,13 +108,13 @@ def _quantity(text: str, mark: str) -> Value | None:
     return (
         None
         if re.search(r"\d(st|nd|rd|th)$|\d0'?s$", text)
-        else Value("number", number, unit.lower())
+        else Value("number", number, unit_code(unit))
     )
 
 
 def _duration(text: str) -> Value | None:
-    if found := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d)", text):
-        return Value("duration", int(found[1]) * 60 + int(found[2]) + int(found[3]) / 60)
+    if found := re.fullmatch(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)", text):
+        return Value("duration", int(found[1]) * 60 + int(found[2]) + float(found[3]) / 60)
     if found := _ISO_DURATION.fullmatch(text):
         parts = zip(found.groups(), (1440, 60, 1, 1 / 60), strict=True)
         return Value("duration", sum(float(part or 0) * minutes for part, minutes in parts))

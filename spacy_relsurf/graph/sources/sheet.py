@@ -1,0 +1,58 @@
+"""What readers of tables hand over: text under headers, and whatever the source declares."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...errors import RelsurfError
+from ..records import ROW, Cells, Link
+
+MAX_COLUMNS = 2000
+# Joins the items of a cell that the source holds as a list.
+ITEM_BREAK = "\x1f"
+
+Stored = Literal["number", "text", "list"]
+
+
+@dataclass
+class Sheet:
+    source: str  # for messages
+    name: str  # of the table, the sheet or the file
+    columns: dict[str, Cells]  # untyped
+    size: int
+    decimal_mark: str | None = "."  # what the format suggests where the numbers leave it open
+    stored: dict[str, Stored] = field(default_factory=dict)  # where the source has types
+    # A database's text is taken as it stands, and its name and its empty tables are kept.
+    is_database: bool = False
+    key: tuple[str, ...] = ()
+    links: list[Link] = field(default_factory=list)  # as declared, so perhaps broken
+    notes: list[str] = field(default_factory=list)
+
+
+def distinct_names(header: Iterable[str | None], blank: str = "column") -> list[str]:
+    """Names that differ whatever their case, as SQL needs."""
+    names: dict[str, str] = {ROW: ROW}
+    for text in header:
+        name = first = " ".join((text or "").split()) or blank
+        number = 1
+        while name.lower() in names:
+            number += 1
+            name = f"{first} {number}"
+        names[name.lower()] = name
+    return list(names.values())[1:]
+
+
+def sheet_of_rows(name: str, header: Sequence[str], rows: Sequence[Sequence[str | None]]) -> Sheet:
+    columns = {
+        column: Cells.of([(row[i] or "").strip() if i < len(row) else None for row in rows])
+        for i, column in enumerate(distinct_names(header))
+    }
+    return Sheet(name, name, columns, len(rows))
+
+
+def check_width(width: int, source: object) -> None:
+    if width > MAX_COLUMNS:
+        raise RelsurfError(
+            f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Keep those that "
+            "people ask about."
+        )

@@ -1,0 +1,1 @@
+"""Numbers, units and dates: one reader for cells and questions alike."""
