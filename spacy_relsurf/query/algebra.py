@@ -29,14 +29,21 @@ class Field:
 
 @dataclass(frozen=True)
 class Value:
-    """In the units of the column that it meets. A date is ISO text, and a duration is minutes."""
+    """In the units of the column that it meets. A date is ISO text, and a duration is minutes.
+
+    Against a date, "2024", "2024-Q1", "2024-03" and "2024-03-09" stand for their whole periods:
+    `=` is within one, `>` after its end and `>=` from its start.
+    """
 
     value: str | float | int | bool
 
 
 @dataclass(frozen=True)
 class DatePart:
-    """A period reads 2024, "2024-Q1", "2024-03" or "2024-03-09". A cycle is a number; Monday is 1."""
+    """A period reads 2024, "2024-Q1", "2024-03" or "2024-03-09". A cycle is a number from 1.
+
+    The week starts on Monday, and the day at hour 0.
+    """
 
     part: Period | Cycle
     of: "Expression"
@@ -68,7 +75,7 @@ class Aggregate:
 
 @dataclass(frozen=True)
 class Share:
-    """A percentage: of the rows that meet `where` in their group or, with none, of a group in all."""
+    """A percentage: of the rows that meet `where` in their group or, with none, of all rows."""
 
     of: Aggregate
     where: "Condition | None" = None
@@ -76,7 +83,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Compare:
-    """False where either side is blank, so its negation is true there."""
+    """False where either side is blank, so its negation is true there. Case counts in text."""
 
     left: "Expression"
     operator: Comparator
@@ -150,7 +157,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Order:
-    """Blanks come last, either way."""
+    """Blanks come last, either way. Text is alphabetical, whatever its case."""
 
     by: "Expression"
     descending: bool = False
@@ -160,7 +167,9 @@ class Order:
 class Select:
     """Where rows are grouped or aggregated, any other column takes its value from one of them.
 
-    With `ties`, the rows that tie with the last one within `limit` stay too.
+    With `ties`, an order and a limit make a ranking: rows that tie with one of those chosen stay
+    too, and rows whose first key is blank drop out. Rows otherwise keep their sources' order, and
+    groups come in the order of their keys.
     """
 
     sources: tuple[Source, ...]
@@ -177,7 +186,7 @@ class Select:
 
 @dataclass(frozen=True)
 class Combine:
-    """A set operation, whose rows are distinct."""
+    """A set operation, whose rows are distinct and sorted."""
 
     operator: Literal["union", "intersect", "except"]
     left: "Query"
