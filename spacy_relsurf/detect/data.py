@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..graph.model import Graph
+from ..graph.records import Dataset
 from ..names.index import NameIndex
 from ..steering import Steering
 
@@ -36,6 +37,13 @@ class TrainingData:
     cache: Path | None = None  # a folder that keeps the result of each mining step
     scheduler: str | None = None  # the address of a Dask cluster to mine on
     workers: int = 1  # local processes to mine on, when there is no scheduler
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """The records. Reading tables sets them; otherwise they are a view of the graph."""
+        from ..graph.of_graph import dataset_of_graph
+
+        return dataset_of_graph(self.graph)
 
     @cached_property
     def name_index(self) -> NameIndex:

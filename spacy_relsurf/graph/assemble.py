@@ -16,7 +16,6 @@ from .notation import Notation, settle_notations
 from .options import ReadOptions
 from .records import ROW, Cells, Column, Dataset, Kind, Link, Table
 from .sources.sheet import ITEM_BREAK, Sheet, distinct_names
-from .strings import Strings
 from .words import ITEM, NAME_WORDS, snake_case
 
 # "NA", "None" and "Nan" are names of real things, so they count as blank only among values.
@@ -118,7 +117,7 @@ class _Assembly:
         self.tables[title] = Table(
             title, (Column(first, "number"), column), len(owners), owner=sheet.name
         )
-        self.cells[title] = {first: row_numbers(owners), **cells}
+        self.cells[title] = {first: Cells.of_rows(owners), **cells}
         self.links.append(Link(title, (first,), sheet.name, (ROW,)))
 
     def match_kinds(self, link: Link) -> None:
@@ -151,12 +150,6 @@ def assemble(sheets: Sequence[Sheet], options: ReadOptions, lang: str) -> Datase
         assembly.match_kinds(link)
     tables = list(assembly.tables.values())
     return Dataset(tuple(tables), (*links, *assembly.links), assembly.cells, tuple(assembly.notes))
-
-
-def row_numbers(rows: np.ndarray) -> Cells:
-    distinct, codes = np.unique(rows, return_inverse=True)
-    texts = Strings.of(map(str, distinct.tolist()))
-    return Cells(texts, distinct.astype(np.float64), codes.astype(np.int32))
 
 
 def _without_blanks(cells: Cells) -> Cells:

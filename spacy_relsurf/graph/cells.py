@@ -3,17 +3,17 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..values.amounts import Value, read_value
-from ..values.dates import epoch_seconds
+from ..values.dates import epoch_seconds, parse_moment
 from ..values.units import MINUTES, unit_ratio
 from .kinds import FREE, NO, YES, Header, bare_date, has_no_value, read_header
 from .notation import Notation
-from .records import Cells, Column, Kind
+from .records import Cells, Column, Kind, Precision
 
 _PLAIN = {mark: re.compile(rf"-?\d{{1,99}}(?:[{mark}]\d+)?(?:e-?\d\d?)?") for mark in ".,"}
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
@@ -33,16 +33,13 @@ def read_cells(
     header, counts = read_header(name), cells.counts()
     column = Column(name, kind)
     if kind == "flag":
-        flags = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
-        values = np.array([flags.get(text.lower(), math.nan) for text in texts])
+        values = flag_values(texts)
     elif kind == "date":
         values, column = _dates(texts, column, notation, lang)
     else:
         values, unit = _amounts(texts, counts, kind, header, notation, lang)
-        known = values[~np.isnan(values)]
-        are_small = bool((np.abs(known) <= 1).all() and (known % 1).any())
         column = Column(name, kind, unit, scale=header.scale if kind != "year" else 1)
-        if kind == "number" and are_small and not any("%" in text for text in texts):
+        if kind == "number" and are_fractions(values) and not any("%" in text for text in texts):
             is_share = unit in ("", "%")
             column = replace(column, unit="" if is_share else unit, fractions=is_share)
     unread = int(counts[np.isnan(values)].sum())
@@ -63,23 +60,35 @@ def _respelt(text: str, kind: Kind) -> str | None:
     return text
 
 
+def flag_values(texts: Iterable[str]) -> np.ndarray:
+    flags = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+    return np.array([flags.get(text.lower(), math.nan) for text in texts])
+
+
+def are_fractions(values: np.ndarray) -> bool:
+    known = values[~np.isnan(values)]
+    return bool((np.abs(known) <= 1).all() and (known % 1).any())
+
+
+def date_precision(days: np.ndarray, clocks: np.ndarray) -> Precision:
+    """From dates as yyyymmdd, and their times of day."""
+    if (days % 100).all():
+        return "second" if clocks.any() else "day"
+    return "month" if (days % 10000).all() and not (days % 100).any() else "mixed"
+
+
 def _dates(
     texts: Sequence[str], column: Column, notation: Notation, lang: str
 ) -> tuple[np.ndarray, Column]:
-    values = np.full(len(texts), np.nan)
-    precisions = set()
+    values, days, clocks = np.full((3, len(texts)), np.nan)
     for i, text in enumerate(texts):
-        value = read_value(text, *notation, lang)
-        if value and value.kind == "number" and not value.unit:
-            value = bare_date(value.number)
-        if value and value.kind == "date":
-            day = int(value.number)
-            values[i] = epoch_seconds(day) + (value.clock or 0)
-            coarse = "day" if day % 100 else "month" if day % 10000 else "year"
-            precisions.add("second" if value.clock else coarse)
-    if precisions <= {"day", "second"}:
-        return values, replace(column, precision="second" if "second" in precisions else "day")
-    return values, replace(column, precision="month" if precisions == {"month"} else "mixed")
+        moment = parse_moment(text, notation.date_order, lang)
+        if not moment and text.isdecimal() and len(text) <= 8 and (value := bare_date(int(text))):
+            moment = int(value.number), None
+        if moment:
+            values[i], days[i], clocks[i] = epoch_seconds(moment[0]), moment[0], moment[1] or 0
+    known = ~np.isnan(days)
+    return values + clocks, replace(column, precision=date_precision(days[known], clocks[known]))
 
 
 def _amounts(

@@ -93,7 +93,7 @@ def infer_kind(
     written = [text for text in sample if not has_no_value(text)]
     if not written:
         return "number" if stored == "number" else "text"
-    if _are_flags(header, {text.lower() for text in written}):
+    if are_flags(header, {text.lower() for text in written}):
         return "flag"
     if any(text.isdecimal() and len(text) > _EXACT_DIGITS for text in written):
         return "number" if header.is_measure and not header.is_code else "text"
@@ -112,7 +112,7 @@ def infer_kind(
     return _kind_of_values(header, values) if values else "text"
 
 
-def _are_flags(header: Header, texts: set[str]) -> bool:
+def are_flags(header: Header, texts: set[str]) -> bool:
     if not texts <= YES | NO:
         return False
     if texts <= {"0", "1"}:

@@ -5,16 +5,18 @@ per node is a column, and one with many is a list table.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ..storage import State
 from ..values.units import unit_ratio
 from .strings import Strings
 
 Kind = Literal["text", "number", "money", "duration", "date", "year", "flag"]
+Precision = Literal["", "month", "day", "second", "mixed"]
 
 # Every table has this hidden column: a record's position in its source, from 0.
 ROW = "_row"
@@ -38,6 +40,13 @@ class Cells:
         positions: dict[str | None, int] = {text: i for i, text in enumerate(texts)}
         codes = np.array([positions.get(text, BLANK) for text in rows], dtype=np.int32)
         return cls(Strings.of(texts), np.full(len(texts), np.nan), codes)
+
+    @classmethod
+    def of_rows(cls, rows: np.ndarray) -> "Cells":
+        """Cells that refer to records by their positions."""
+        distinct, codes = np.unique(rows, return_inverse=True)
+        texts = Strings.of(map(str, distinct.tolist()))
+        return cls(texts, distinct.astype(np.float64), codes.astype(np.int32))
 
     def rewritten(self, texts: Sequence[str | None]) -> "Cells":
         """Untyped cells with a new text, or None for a blank, in place of each distinct text."""
@@ -72,7 +81,7 @@ class Column:
     scale: float = 1  # what the header multiplies by: under "$ millions", 2500 is kept as 2500
     fractions: bool = False  # the values lie between -1 and 1, so 10% means 0.1
     # How exact the dates are. Where that is "mixed", show the texts. A date stands for its start.
-    precision: Literal["", "month", "day", "second", "mixed"] = ""
+    precision: Precision = ""
     unread: int = 0  # rows with a text but no value, which sums and comparisons therefore lack
 
     def convert(self, number: float, unit: str = "", *, scaled: bool = False) -> float | None:
@@ -123,6 +132,20 @@ class Link:
     target_columns: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Server:
+    """Where a database that is queried live is found."""
+
+    url: str  # without a password
+    schema: str
+    types: dict[str, dict[str, str]]  # by table and column, as the server names them
+    # One that came in the URL. It is never saved: a loaded pipeline takes it as libpq does.
+    password: str | None = field(default=None, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple:
+        return Server, (self.url, self.schema, self.types)
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     tables: tuple[Table, ...]
@@ -130,6 +153,10 @@ class Dataset:
     # By table and column. For a database that is queried live, these hold only a sample of rows.
     cells: dict[str, dict[str, Cells]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()  # what was left out or changed in reading, for the summary
+    # By table, each row's node in the graph view, or BLANK. The rows of a table that only says more
+    # about another's records, as a list table does, have those records' nodes.
+    nodes: dict[str, np.ndarray] = field(default_factory=dict)
+    server: Server | None = None
 
     def table(self, name: str) -> Table:
         return self._by_name[name]
@@ -137,3 +164,43 @@ class Dataset:
     @cached_property
     def _by_name(self) -> dict[str, Table]:
         return {table.name: table for table in self.tables}
+
+    def to_state(self) -> State:
+        """The columns' arrays go end to end, since each array costs time to load."""
+        every = [self.cells[t.name][c.name] for t in self.tables for c in t.columns]
+        parts = [(c.texts.data, c.texts.offsets, c.values, c.codes) for c in every]
+        server = self.server
+        return {
+            "tables": [asdict(table) for table in self.tables],
+            "links": [asdict(link) for link in self.links],
+            "lengths": [list(map(len, arrays)) for arrays in parts],
+            "cells": [np.concatenate(arrays) for arrays in zip(*parts, strict=True)],
+            "notes": self.notes,
+            "nodes": self.nodes,
+            "server": server and [server.url, server.schema, server.types],
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Dataset":
+        tables = tuple(
+            Table(**_with_tuples(table | {"columns": [Column(**c) for c in table["columns"]]}))
+            for table in state["tables"]
+        )
+        ends = np.cumsum(state["lengths"], axis=0).T
+        parts = zip(*(np.split(a, ends[i][:-1]) for i, a in enumerate(state["cells"])), strict=True)
+        every = (Cells(Strings(data, offsets), *rest) for data, offsets, *rest in parts)
+        return cls(
+            tables,
+            tuple(Link(**_with_tuples(link)) for link in state["links"]),
+            {
+                table.name: {column.name: next(every) for column in table.columns}
+                for table in tables
+            },
+            tuple(state["notes"]),
+            state["nodes"],
+            state["server"] and Server(*state["server"]),
+        )
+
+
+def _with_tuples(fields: State) -> State:
+    return {key: tuple(value) if type(value) is list else value for key, value in fields.items()}

@@ -19,6 +19,13 @@ class Strings:
         np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
         return cls(np.frombuffer(bytearray().join(encoded), dtype=np.uint8), offsets)
 
+    def take(self, positions: np.ndarray) -> "Strings":
+        starts = self.offsets[positions]
+        lengths = self.offsets[positions + 1] - starts
+        offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+        places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Strings(self.data[places], offsets)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
