@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import spacy
 from hypothesis import settings
+from postgres_helpers import postgres_server
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -64,6 +65,13 @@ def trained_folder(tmp_path_factory, starter_folder, cache_folder):
 @pytest.fixture(scope="session")
 def starter_nlp(trained_folder):
     return spacy.load(trained_folder())
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    """A running server that all tests share. Each should make a database or schema of its own."""
+    with postgres_server() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")
