@@ -9,13 +9,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from .errors import RelsurfError
+from ..errors import RelsurfError
+from .migrations import FORMAT_VERSION, State, migrate
 
-FORMAT_VERSION = 1
 STATE_FILE = "state.npz"
-
-# JSON data in which any value may also be a NumPy array.
-State = dict[str, Any]
 
 _JSON_MEMBER = "json"
 _ARRAY_MARK = "\0array"
@@ -69,9 +66,9 @@ def _read(opened: Callable[[], IO[bytes]], shown_as: str) -> State:
         raise RelsurfError(
             f"{shown_as} is missing or damaged ({error}). Copy the pipeline again, or retrain it."
         ) from error
-    if saved["format"] != FORMAT_VERSION:
+    if saved["format"] not in range(1, FORMAT_VERSION + 1):
         raise RelsurfError(
-            f"{shown_as} has format version {saved['format']}, and this release reads version "
+            f"{shown_as} has format version {saved['format']}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade spacy_relsurf."
         )
-    return saved["state"]
+    return migrate(saved["state"], saved["format"])

@@ -1,0 +1,27 @@
+"""Steps that bring a component's saved state from one format to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+FORMAT_VERSION = 2
+
+# JSON data in which any value may also be a NumPy array.
+State = dict[str, Any]
+
+
+def _answer_from_the_graph(learned: State) -> None:
+    """Format 1 kept no records. `relsurf_answer` takes those of the graph in their place."""
+    if "traits" in learned:
+        learned["dataset"] = None
+
+
+# By the format that they start from. A step sees what every component learned, and knows its own
+# by the keys.
+_STEPS: dict[int, list[Callable[[State], None]]] = {1: [_answer_from_the_graph]}
+
+
+def migrate(state: State, version: int) -> State:
+    for start in range(version, FORMAT_VERSION):
+        for step in _STEPS[start]:
+            step(state.get("learned", {}))
+    return state
