@@ -10,8 +10,8 @@ from .planning.planner import plan_reading
 from .planning.refusal import Refusal, Status
 from .query.backend import Backend
 from .query.errors import PlanError, TooCostlyError
+from .query.old_sparql import Query
 from .query.result import Result
-from .query.sparql import Query
 
 READINGS = 6
 # How far behind the best reading another may be, in nats: to be offered beside it, and to stand

@@ -1,6 +1,7 @@
 """Numbering the nodes of typed facts."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -49,6 +50,7 @@ def build_graph(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -
         np.ascontiguousarray(triples.to_numpy(), dtype=np.int32),
         _strings(aliases["alias"]),
         aliases["node"].to_numpy().astype(np.int32),
+        facts.origin and facts.origin.numbered(nodes["key"]),
     )
 
 
@@ -94,8 +96,14 @@ def _by_root(
 
 def _numbers(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> pl.DataFrame:
     by_source: dict[str, list[tuple[Column, ValueKind]]] = defaultdict(list)
+    declared: dict[tuple[int, str], float] = {}
     for column in facts.columns:
         if kind := schema.kinds.get(column.object_type):
+            if kind == column.kind:
+                root = schema.root_types.index(schema.root(column.object_type))
+                declared |= {(root, text): number for text, number in column.values.items()}
+                is_open = ~pl.col("object").is_in(list(column.values))
+                column = replace(column, pairs=column.pairs.filter(is_open))
             by_source[column.source].append((column, kind))
     readings: dict[str, dict[str, Value]] = defaultdict(dict)
     texts = defaultdict(list)
@@ -107,7 +115,7 @@ def _numbers(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> p
         (schema.root_types.index(schema.root(name)), text): number
         for name in sorted(readings)
         for text, number in comparable(name, readings[name], pl.concat(texts[name])).items()
-    }
+    } | declared
     columns_types = {"root": pl.Int32, "key": pl.String, "value": pl.Float64}
     return pl.DataFrame([(*key, n) for key, n in numbers.items()], columns_types, orient="row")
 

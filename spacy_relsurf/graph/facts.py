@@ -5,6 +5,9 @@ from functools import cached_property
 
 import polars as pl
 
+from .origin import Origin
+from .schema import ValueKind
+
 ENTITY_COLUMNS = dict.fromkeys(("type", "key", "name", "id"), pl.String)
 ALIAS_COLUMNS = dict.fromkeys(("type", "key", "alias"), pl.String)
 
@@ -20,6 +23,9 @@ class Column:
     object_type: str = ""
     iri: str = ""
     decimal_mark: str | None = "."  # see Table
+    # Where the source declares them: the objects' kind, and the numbers of some of their keys.
+    kind: ValueKind | None = None
+    values: dict[str, float] = field(default_factory=dict)
 
     def keys(self, side: int) -> pl.Series:
         return self.pairs.to_series(side)
@@ -33,12 +39,14 @@ class Facts:
     entities: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ENTITY_COLUMNS))
     aliases: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ALIAS_COLUMNS))
     parents: dict[str, str] = field(default_factory=dict)
+    origin: Origin | None = None
 
     def extend(self, other: "Facts") -> None:
         self.columns += other.columns
         self.entities = pl.concat([self.entities, other.entities])
         self.aliases = pl.concat([self.aliases, other.aliases])
         self.parents |= other.parents
+        self.origin = other.origin or self.origin
 
     @cached_property
     def last_words(self) -> pl.DataFrame:

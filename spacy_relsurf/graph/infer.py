@@ -29,7 +29,8 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
     values = {
         id(column): kind
         for column in facts.columns
-        if not column.object_type and (kind := infer_kind(column.name, column.keys(OBJECT), lang))
+        if not column.object_type
+        and (kind := column.kind or infer_kind(column.name, column.keys(OBJECT), lang))
     }
     for group in _cluster(facts, schema, fixed, set(values)):
         _assign_types(group, facts, schema, taken, lang)
@@ -59,7 +60,9 @@ def _given_kinds(facts: Facts, types: set[str], lang: str) -> dict[str, ValueKin
     kinds = {}
     for name in sorted(types - {column.subject_type for column in facts.columns}):
         columns = [column for column in facts.columns if column.object_type == name]
-        found = Counter(infer_kind(f"{name}_{c.name}", c.keys(OBJECT), lang) for c in columns)
+        found = Counter(
+            c.kind or infer_kind(f"{name}_{c.name}", c.keys(OBJECT), lang) for c in columns
+        )
         if found and (kind := found.most_common(1)[0][0]):
             kinds[name] = kind
     return kinds

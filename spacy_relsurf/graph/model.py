@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..storage import State
+from .origin import Origin
 from .schema import Schema
 from .strings import Strings
 
@@ -24,6 +25,7 @@ class Graph:
     triples: np.ndarray  # int32 rows of (subject, relation, object), distinct and sorted
     aliases: Strings  # other names that the source gives, for the nodes in `alias_nodes`
     alias_nodes: np.ndarray
+    origin: Origin | None = None  # if it was read from RDF; format 1 kept none
 
     def __len__(self) -> int:
         return len(self.names)
@@ -58,11 +60,13 @@ class Graph:
                 for key in ("node_types", "values", "triples", "alias_nodes")
             },
             "end_counts": self.end_counts,
+            "origin": self.origin and self.origin.to_state(),
         }
 
     @classmethod
     def from_state(cls, state: State) -> "Graph":
         strings: State = {key: Strings(**arrays) for key, arrays in state["strings"].items()}
-        graph = cls(Schema.from_state(state["schema"]), **strings, **state["arrays"])
+        origin = Origin.from_state(state["origin"]) if state.get("origin") else None
+        graph = cls(Schema.from_state(state["schema"]), **strings, **state["arrays"], origin=origin)
         vars(graph)["end_counts"] = tuple(state["end_counts"])
         return graph

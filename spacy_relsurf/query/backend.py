@@ -6,9 +6,9 @@ from functools import cached_property
 from ..errors import RelsurfError
 from ..graph.model import Graph
 from .errors import TooCostlyError
+from .old_sparql import Query, write_query
 from .plan import Plan
 from .result import Result, Solutions, read_result
-from .sparql import Query, write_query
 from .statistics import Statistics
 from .terms import Terms
 

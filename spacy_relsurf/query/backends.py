@@ -24,10 +24,7 @@ class SqlBackend(ABC):
 
         Raises `PlanError` if the plan doesn't fit the data, and `TooCostlyError` past the time.
         """
-        if limit < 1 or not timeout > 0:
-            raise RelsurfError(
-                f"The row limit is {limit} and the timeout is {timeout}. Set both above 0."
-            )
+        check_limits(limit, timeout)
         statement = self._statement()
         written = write_sql(plan, statement, limit + 1)
         milliseconds = int(min(max(timeout * 1000, 1), 2**31 - 1))
@@ -46,6 +43,13 @@ class SqlBackend(ABC):
 
     @abstractmethod
     def _fetch(self, statement: Statement, written: Written, milliseconds: int) -> list[tuple]: ...
+
+
+def check_limits(limit: int, timeout: float) -> None:
+    if limit < 1 or not timeout > 0:
+        raise RelsurfError(
+            f"The row limit is {limit} and the timeout is {timeout}. Set both above 0."
+        )
 
 
 def past_time_limit(milliseconds: int) -> TooCostlyError:

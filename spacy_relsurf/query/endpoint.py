@@ -1,111 +1,160 @@
 """Running plans on a user's own SPARQL endpoint."""
 
+import json
 import time
-from collections.abc import Mapping
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-import pyoxigraph as ox
 import requests
 import urllib3
 
 from ..graph.model import Graph
-from .backend import Backend
+from ..graph.records import Dataset
+from ..remote import Service, is_interrupted, row_cap
+from .algebra import Plan, Query
+from .backends import ROW_LIMIT, TIMEOUT, check_limits
+from .engine import Engine
 from .errors import EndpointError
-from .filters import comparable
-from .plan import Range
-from .result import Solutions
-from .sparql import Query
+from .results import Result, make_result, yes_or_no
+from .sparql.replies import Binding, Replies, UnknownBlankError
+from .sparql.syntax import Variables, inline
+from .sparql.writer import Sparql, SparqlWriter
+from .sql.queries import write_sql
 
 MAX_RESPONSE_BYTES = 64 * 2**20
+VARIABLES = "RELSURF_ENDPOINT"
 _HEADERS = {"Accept": "application/sparql-results+json", "User-Agent": "spacy_relsurf"}
+_LOAD_EXPORT = "Load the graph's N-Triples export into it"
 
 
-class Endpoint(Backend):
-    """Runs the same queries as `Store`, over the SPARQL 1.1 protocol.
+class Endpoint(Engine):
+    """Gives the engine's rows, over the SPARQL 1.1 protocol.
 
     The endpoint's default graph holds the RDF that `graph` was read from, or what
-    `export_ntriples` wrote. `timeout` is in seconds for one plan, and `headers` go with each
-    request, for authorisation. A failure raises `EndpointError`. So does a relation that the
-    endpoint lacks, or whose values it can't compare, since an empty result would then be wrong.
+    `export_ntriples` wrote. `headers` go with each request. A plan that SPARQL can't express raises
+    `PlanError`. A failure raises `EndpointError`, and so does a reply that is partial, or an
+    endpoint that lacks a relation, since an empty result would then be wrong.
     """
 
     def __init__(
         self,
+        dataset: Dataset,
         graph: Graph,
         url: str,
         *,
-        timeout: float = 10.0,
         headers: Mapping[str, str] | None = None,
         lang: str = "en",
     ) -> None:
-        super().__init__(graph, lang)
-        try:
-            address = urlsplit(url)
-        except ValueError:
-            address = urlsplit("")
-        if address.scheme not in ("http", "https") or not address.hostname:
-            raise EndpointError("The endpoint needs a URL such as http://localhost:7878/query.")
-        if not timeout > 0:
-            raise EndpointError(
-                f"The timeout is {timeout}. Set it to a positive number of seconds."
-            )
-        self.url, self.timeout, self.headers = url, timeout, dict(headers or {})
-        # Messages leave out the parts of a URL that may hold a password or key.
-        self._shown = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
+        super().__init__(dataset)
+        self.service, self.headers = Service(url, VARIABLES), dict(headers or {})
+        self.writer = SparqlWriter(dataset, graph, lang)
+        self._replies = Replies(self.writer.mapping)
         self._confirmed: set[str] = set()
+        self._arguments = graph, url, self.headers, lang
 
-    def _solve(self, query: Query) -> Solutions:
-        deadline = time.monotonic() + self.timeout
-        for relation in sorted(query.relations):
-            self._confirm_relation(relation, relation in query.compared, deadline)
-        solutions = self._request(query.sparql, deadline)
-        if isinstance(solutions, bool) != (query.plan.ask == "exists"):
-            raise self._error("answered another kind of query. Check the URL")
-        return solutions
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self.dataset, *self._arguments)
 
-    def _confirm_relation(self, relation: int, is_compared: bool, deadline: float) -> None:
-        iri, end = self.terms.relations[relation], 2 * relation + 1
-        checks = {}
-        if self._statistics.triples[end]:
-            checks[f"ASK {{ ?s {iri} ?o }}"] = f"has no triple with {iri} in its default graph"
-        if is_compared and self._statistics.triples_within(end, Range()):
-            test = comparable("?o", self.terms.kinds[self.terms.end_types[end]])
-            checks[f"ASK {{ ?s {iri} ?o FILTER({test}) }}"] = (
-                f"has no XSD number or date under {iri}, so it can't compare those values"
-            )
-        for sparql, problem in checks.items():
-            if sparql not in self._confirmed:
-                if self._request(sparql, deadline) is not True:
-                    raise self._error(f"{problem}. Load the graph's N-Triples export into it")
-                self._confirmed.add(sparql)
-
-    def _request(self, sparql: str, deadline: float) -> Solutions:
+    def run(self, plan: Plan, *, limit: int = ROW_LIMIT, timeout: float = TIMEOUT) -> Result:
+        check_limits(limit, timeout)
+        # Writing the SQL checks the plan, and says how each column is shown.
+        written = write_sql(plan, self._statement(), limit + 1)
+        query = self.writer.compile(plan, limit=limit)
+        deadline = time.monotonic() + timeout
         try:
-            with requests.post(
-                self.url,
-                data={"query": sparql},
-                headers=_HEADERS | self.headers,
-                timeout=urllib3.Timeout(total=_time_left(deadline)),  # type: ignore[arg-type]
-                allow_redirects=False,  # the headers may hold a key
-                stream=True,
-            ) as response:
-                body = self._read_body(response, deadline)
+            with requests.Session() as session:
+                for sparql, wanted, problem in self._checks(query):
+                    if sparql not in self._confirmed:
+                        if self._request(session, sparql, deadline, limit) is not wanted:
+                            raise self._error(problem)
+                        self._confirmed.add(sparql)
+                found = self._request(session, query.text, deadline, limit)
         except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
-            raise self._error(f"gave no answer in {self.timeout:g} s. Raise the timeout") from None
+            raise self._error(f"gave no answer in {timeout:g} s. Raise the timeout") from None
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            # The library's message repeats the whole URL.
-            cause = type(error).__name__
+            cause = type(error).__name__  # the library's message repeats the whole URL
             raise self._error(f"can't be reached ({cause}). Check the URL and the server") from None
+        if isinstance(found, bool) == isinstance(plan, Query):
+            raise self._error("answered another kind of query. Check the URL")
+        if isinstance(found, bool):
+            result = yes_or_no(plan, self.dataset, found)
+        else:
+            result = make_result(
+                plan, self.dataset, written.formats, self._rows(query, found), limit
+            )
+        return result
+
+    def _rows(self, query: Sparql, solutions: list[Binding]) -> list[list[Any]]:
+        try:
+            rows = [self._replies.cells(query, solution) for solution in solutions]
+        except UnknownBlankError:
+            problem = f"gave a blank node that can't be told from others. {_LOAD_EXPORT}"
+            raise self._error(problem) from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            problem = (
+                f"gave a value that is no number or date where the graph has one. {_LOAD_EXPORT}"
+            )
+            raise self._error(problem) from None
+        if not query.is_ordered:  # a server's own order may change from one request to the next
+            rows.sort(key=lambda row: [_sort_key(value) for value, _ in row])
+        return rows
+
+    def _checks(self, query: Sparql) -> Iterator[tuple[str, bool, str]]:
+        """Queries that show the endpoint to hold the graph, each with its answer and failure."""
+        terms, statements = self.writer.mapping.terms, self.writer.statements
+        for relation in sorted(query.relations):
+            iri, path = terms.relations[relation], statements.spelling(relation).path
+            pattern = f"?s {f'{iri}|{path}' if path else iri} ?o"
+            yield (
+                f"ASK {{ {pattern} }}",
+                True,
+                f"has no triple with {iri} in its default graph. {_LOAD_EXPORT}",
+            )
+            if terms.graph.origin is None and terms.graph.schema.relations[relation].iri:
+                yield (
+                    f"ASK {{ {pattern} FILTER(isBlank(?s) || isBlank(?o)) }}",
+                    False,
+                    f"has blank nodes under {iri}, which this pipeline is too old to know. Train "
+                    "it again",
+                )
+        for column in query.columns:
+            if column.is_literal and column.relation is not None and statements.is_ready(column):
+                facts = statements.facts(column.relation, "?s", "?o", Variables())
+                yield (
+                    f"ASK {{ {inline(facts)} FILTER(isNumeric(?o)) }}",
+                    True,
+                    f"has no XSD number under {terms.relations[column.relation]}, so it can't "
+                    f"compare those values. {_LOAD_EXPORT}",
+                )
+
+    def _request(
+        self, session: requests.Session, sparql: str, deadline: float, limit: int
+    ) -> bool | list[Binding]:
+        with self.service.request(
+            session,
+            "POST",
+            data={"query": sparql},
+            headers=_HEADERS | self.headers,
+            timeout=urllib3.Timeout(total=_time_left(deadline)),
+            stream=True,
+        ) as response:
+            body = self._read_body(response, deadline)
         if response.status_code != 200:
-            detail = " ".join(body[:200].decode(errors="replace").split())
+            raise self._error(f"answered {self.service.refusal(response.status_code, body)}")
+        if is_interrupted(response.headers):
+            raise self._error("ran out of time, and sent part of the result. Raise its time limit")
+        if (cap := row_cap(response.headers)) is not None and cap <= limit:
             raise self._error(
-                f"answered HTTP {response.status_code} ({detail!r}). Check the URL and the headers"
+                f"cut the result at {cap:,} rows. Set the row limit below that, or raise the "
+                "server's ResultSetMaxRows"
             )
         try:
-            found = ox.parse_query_results(body, ox.QueryResultsFormat.JSON)
-            return list(found) if isinstance(found, ox.QuerySolutions) else bool(found)
-        except SyntaxError as error:
-            raise self._error("sent no SPARQL JSON results. Give the URL for queries") from error
+            reply = json.loads(body)
+            return (
+                reply["boolean"] is True if "boolean" in reply else [*reply["results"]["bindings"]]
+            )
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise self._error("sent no SPARQL JSON results. Give the URL for queries") from None
 
     def _read_body(self, response: requests.Response, deadline: float) -> bytes:
         """The library's timeout is for each read, which a trickle of bytes would never reach."""
@@ -118,7 +167,17 @@ class Endpoint(Backend):
         return bytes(body)
 
     def _error(self, problem: str) -> EndpointError:
-        return EndpointError(f"The SPARQL endpoint {self._shown} {problem}.")
+        return EndpointError(f"The SPARQL endpoint {self.service.shown} {problem}.")
+
+
+def _restored(dataset: Dataset, graph: Graph, url: str, headers: dict, lang: str) -> Endpoint:
+    return Endpoint(dataset, graph, url, headers=headers, lang=lang)
+
+
+def _sort_key(value: Any) -> tuple:
+    if isinstance(value, str):
+        return 1, value.lower(), value
+    return (2,) if value is None else (0, value)
 
 
 def _time_left(deadline: float) -> float:

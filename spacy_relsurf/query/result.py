@@ -9,8 +9,8 @@ import numpy as np
 import pyoxigraph as ox
 
 from ..graph.model import Graph
+from .old_sparql import Column, Query
 from .plan import Step
-from .sparql import Column, Query
 from .statistics import Statistics
 from .terms import Terms, number_text
 

@@ -18,8 +18,8 @@ from ..errors import RelsurfError
 from ..graph.model import Graph
 from ..storage import state_from_disk, state_to_disk
 from .backend import Backend
+from .old_sparql import Query
 from .result import Solutions
-from .sparql import Query
 
 IN_MEMORY_TRIPLES = 20_000
 _DATABASE, _INDEX = "oxigraph", "index"

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,8 @@ from spacy.strings import hash_string  # type: ignore[attr-defined]
 from ..errors import RelsurfError
 from ..graph.model import Graph
 from ..graph.schema import ValueKind
+from ..values.dates import parse_moment
+from .blanks import Blanks
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
@@ -24,7 +26,7 @@ _UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]")
 _UNSAFE_IN_TEXT = re.compile(r'["\\\x00-\x1f]|(?<=\\)[uU]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 _ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?!\d)")
-_DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
+_DATE_TYPES = {1: "gYear", 2: "gYearMonth", 3: "date"}
 _TRIPLES_PER_BLOCK = 100_000
 
 
@@ -49,6 +51,8 @@ class Terms:
             if schema.root(name) in leaves
         }
         self._texts = leaves - {schema.root(r.object_type) for r in schema.relations if not r.iri}
+        self.is_rdf = any(r.iri for r in schema.relations)
+        self.is_text = cache(self._is_text)
         self._prefixes = [f"<urn:relsurf:{_quote(name)}:" for name in schema.root_types]
         uses = Counter(r.name for r in schema.relations)
         self.relations = [
@@ -63,25 +67,51 @@ class Terms:
         value = self.graph.values.item(node)
         if kind is None or not math.isfinite(value):
             return None
-        return value if kind != "date" or 1_00_00 <= value <= LAST_DATE else None
+        return value if kind != "date" or abs(value) <= LAST_DATE else None
 
     def node(self, node: int) -> str:
         graph, type_name = self.graph, self._type(node)
         if type_name in self.kinds:
             if (value := self.value(node)) is None:
                 return quote_text(graph.names[node])
-            return _date_literal(value) if self.kinds[type_name] == "date" else _number(value)
+            if self.kinds[type_name] != "date":
+                return _number(value)
+            return _date_literal(value, graph.names[node])
         if own := graph.ids[node]:
             if iri := _own_iri(own):
                 return iri
-        elif type_name in self._texts:
+        elif type_name in self._texts and not self.is_blank(node):
             return quote_text(graph.names[node])
         return f"{self._prefixes[graph.node_types.item(node)]}{_quote(own or graph.names[node])}>"
 
+    def text(self, node: int) -> str:
+        """The text of a value's literal."""
+        return self.graph.names[node] if self.value(node) is None else self.node(node).split('"')[1]
+
     def spellings(self, node: int) -> list[str]:
-        """The terms that may stand for a node in its source: text may have a language tag."""
+        """A node's terms. Where the source named it by a literal, the export may have an IRI."""
         term = self.node(node)
-        return [term, f"{term}@{self.lang}"] if term.endswith('"') else [term]
+        is_minted = self.is_rdf and term[0] == "<" and not self.graph.ids[node]
+        if is_minted and not self.is_blank(node):
+            return [term, quote_text(self.graph.names[node])]
+        return [term]
+
+    @cached_property
+    def blanks(self) -> Blanks:
+        return Blanks(self.graph)
+
+    def is_blank(self, node: int) -> bool:
+        return node in self.blanks.facts
+
+    def has_blanks(self, type_name: str) -> bool:
+        return type_name in self.blanks.by_type
+
+    def _is_text(self, type_name: str) -> bool:
+        """Whether each of a type's nodes is the literal of its name."""
+        graph = self.graph
+        of_type = graph.node_types == graph.schema.root_types.index(type_name)
+        has_ids = np.diff(graph.ids.offsets)[of_type].any()
+        return type_name in self._texts and not (has_ids or self.has_blanks(type_name))
 
     @cached_property
     def index(self) -> tuple[np.ndarray, np.ndarray]:
@@ -167,12 +197,18 @@ def date_parts(value: float) -> list[int]:
 
 
 def date_text(parts: list[int]) -> str:
-    return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])])
+    return "-".join(
+        [f"{parts[0]:0{5 if parts[0] < 0 else 4}}", *(f"{part:02}" for part in parts[1:])]
+    )
 
 
-def _date_literal(value: float) -> str:
-    text = date_text(date_parts(value))
-    return f'"{text}"^^<{XSD}{_DATE_TYPES[len(text)]}>'
+def _date_literal(value: float, name: str = "") -> str:
+    """The value holds only the day, so the time comes from the name."""
+    text = date_text(parts := date_parts(value))
+    if ":" in name and len(parts) == 3 and (moment := parse_moment(name, "dmy")) and moment[1]:
+        minutes, seconds = divmod(int(moment[1]), 60)
+        return f'"{text}T{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"^^<{XSD}dateTime>'
+    return f'"{text}"^^<{XSD}{_DATE_TYPES[len(parts)]}>'
 
 
 def _number(value: float) -> str:

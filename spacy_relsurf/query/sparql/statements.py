@@ -1,0 +1,204 @@
+"""Patterns that match the graph's facts, in its export and in the RDF that it was read from."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from ...graph.origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling, language_test
+from ..terms import quote_text
+from .mapping import Mapping
+from .properties import Property, constant
+from .syntax import (
+    DECIMAL,
+    DOUBLE,
+    NOTHING,
+    Lines,
+    UnsayableError,
+    Variables,
+    all_of,
+    any_of,
+    block,
+    filter_of,
+    listed,
+    subquery,
+    union,
+    values,
+)
+
+_FIRST_INSTANT = "0001-01-01T00:00:00"
+_DATE = r"^[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9]{2}:.*|Z|[+-][0-9]{2}:[0-9]{2})?)?)?$"
+_NUMBER = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
+_SPACES = r"[\\s\u00A0]"
+_MOST_CHECKED = 50_000
+
+
+class Statements:
+    def __init__(self, mapping: Mapping) -> None:
+        self.mapping, self.terms, self.graph = mapping, mapping.terms, mapping.graph
+        self.exceptions = cache(self._exceptions)
+        self.spelling = cache(self._spelling)
+
+    def facts(self, relation: int, subject: str, object_: str, new: Variables) -> Lines:
+        """One solution for each fact. A text is a plain string, whatever its tag or datatype."""
+        iri, spelling = self.terms.relations[relation], self.spelling(relation)
+        is_text = not self._holds_values(relation) and (spelling.is_mixed or spelling.respelt)
+        dropped = [text for text, ours in spelling.respelt.items() if not ours]
+        dropped += spelling.placeholders if self._holds_values(relation) else []
+        if not (is_text or dropped or spelling.path or spelling.tests or spelling.implied):
+            return [f"{subject} {iri} {object_} ."]
+        target = object_ if object_.startswith("?") else new.new("object")
+        raw = new.new("written") if is_text else target
+        lines = [f"{subject} {f'{iri}|{spelling.path}' if spelling.path else iri} {raw} ."]
+        for test in spelling.tests:
+            lines += filter_of(test.replace(SUBJECT_SLOT, subject).replace(OBJECT_SLOT, raw))
+        if dropped:
+            listed(dropped)
+            lines += filter_of(
+                f"!isLiteral({raw}) || STR({raw}) NOT IN ({', '.join(map(quote_text, dropped))})"
+            )
+        if is_text:
+            lines += self._tidied(raw, target, spelling, new)
+        if spelling.implied:
+            lines = union([lines, [values([subject, target], spelling.implied)]])
+        if target != object_:
+            return subquery(f"DISTINCT {subject}", [*lines, f"FILTER({target} = {object_})"])
+        return subquery(f"DISTINCT {subject} {target}", lines)
+
+    def members(self, table: str, var: str, new: Variables) -> Lines:
+        """One solution for each of a table's records."""
+        ends, others = self.mapping.cover(table)
+        other = new.new("other") if ends else ""
+        branches = [
+            self.facts(end // 2, *((other, var) if end % 2 else (var, other)), new) for end in ends
+        ]
+        if others:
+            listed(others)
+            if any(self.terms.is_blank(node) for node in others):
+                raise UnsayableError(f"which blank nodes are records of {table}")
+            branches.append([values([var], [[self.terms.node(node)] for node in others])])
+        return subquery(f"DISTINCT {var}", union(branches))
+
+    def is_among(self, var: str, nodes: list[int]) -> str:
+        listed(nodes)
+        terms = list(dict.fromkeys(t for node in nodes for t in self.terms.spellings(node)))
+        tests = [
+            f"{var} IN ({', '.join(terms)})" if terms[1:] else f"{var} = {t}" for t in terms[:1]
+        ]
+        for node in filter(self.terms.is_blank, nodes):
+            if (said := self.terms.blanks.telling(node)) is None:
+                raise UnsayableError(f"which blank node {self.graph.names[node]} is")
+            facts = " ; ".join(f"{path} {term}" for path, term in said)
+            tests.append(all_of([f"isBlank({var})", f"EXISTS {{ {var} {facts} }}"]))
+        return any_of(tests)
+
+    def is_ready(self, column: Property) -> bool:
+        """Whether a column's literals can be compared as they are."""
+        assert column.relation is not None
+        is_year = self.terms.kinds[column.type] == "date"
+        is_mixed = self.spelling(column.relation).is_mixed
+        return not (is_year or is_mixed or column.has_strays or self.exceptions(column))
+
+    def read_value(self, column: Property, raw: str, var: str, new: Variables) -> Lines:
+        """Binds `var` to the key of the literal `raw`, if it has one."""
+        assert column.relation is not None
+        text = f"STR({raw})"
+        if column.sort == "date":
+            width = 19 if column.has_times else 10
+            padding = f'SUBSTR("{_FIRST_INSTANT}", STRLEN({text}) + 1)'
+            value, pattern = f"SUBSTR(CONCAT({text}, {padding}), 1, {width})", _DATE
+        else:
+            value, pattern = f"COALESCE({DECIMAL}({text}), {DOUBLE}({text}))", _NUMBER
+        exceptions = self.exceptions(column)
+        if column.has_strays or exceptions:
+            value = f'IF(REGEX({text}, "{pattern}"), {value}, {new.new("blank")})'
+        if not exceptions:
+            return [f"BIND({value} AS {var})"]
+        written, known = new.new("text"), new.new("known")
+        cast = known if column.sort == "date" else f"{DECIMAL}({known})"
+        return [
+            f"BIND({text} AS {written})",
+            *block("OPTIONAL", [values([written, known], exceptions)]),
+            f"BIND(IF(BOUND({known}), {cast}, {value}) AS {var})",
+        ]
+
+    def _exceptions(self, column: Property) -> list[tuple[str, str]]:
+        """The literals whose text is no plain number or ISO date, each with its key."""
+        assert column.relation is not None
+        graph, is_rdf = self.graph, bool(self.graph.schema.relations[column.relation].iri)
+        is_dated = self.terms.kinds[column.type] == "date"
+        is_plain = not (is_rdf and (is_dated or self.spelling(column.relation).is_mixed))
+        if is_plain and _is_exported_exactly(column):
+            return []
+        if len(column.nodes) > _MOST_CHECKED:
+            raise UnsayableError("values that the graph holds less exactly than the table")
+        originals: dict[str, list[str]] = {}
+        for text, ours in self.spelling(column.relation).respelt.items():
+            originals.setdefault(ours, []).append(text)
+        keys: dict[str, str | float | None] = {}
+        for node, code in zip(column.nodes.tolist(), column.codes.tolist(), strict=True):
+            texts, key = [self.terms.text(node)], column.key(code)
+            if is_rdf:
+                texts += [graph.names[node], *originals.get(graph.names[node], ())]
+            if any(keys.setdefault(text, key) != key for text in texts):
+                raise UnsayableError("values that the graph holds less exactly than the table")
+        odd = {text: key for text, key in keys.items() if _plain_key(text, column) != key}
+        if None in odd.values():
+            raise UnsayableError("values that the table leaves out of comparisons")
+        return [(quote_text(text), constant(key)) for text, key in odd.items() if key is not None]
+
+    def _tidied(self, raw: str, var: str, spelling: Spelling, new: Variables) -> Lines:
+        text = f"STR({raw})"
+        if self.graph.origin is None:
+            text = (
+                f'REPLACE(REPLACE({text}, "^{_SPACES}+|{_SPACES}+$", ""), "{_SPACES}{{2,}}", " ")'
+            )
+        respelt = [[quote_text(a), quote_text(b)] for a, b in spelling.respelt.items() if b]
+        if not respelt:
+            return [f"BIND(IF(isLiteral({raw}), {text}, {raw}) AS {var})"]
+        written, ours = new.new("text"), new.new("tidy")
+        return [
+            f"BIND(IF(isLiteral({raw}), {text}, {NOTHING}) AS {written})",
+            *block("OPTIONAL", [values([written, ours], respelt)]),
+            f"BIND(IF(isLiteral({raw}), COALESCE({ours}, {written}), {raw}) AS {var})",
+        ]
+
+    def _spelling(self, relation: int) -> Spelling:
+        graph = self.graph
+        if not (iri := graph.schema.relations[relation].iri):
+            return Spelling()
+        if graph.origin is not None:
+            return graph.origin.spellings.get(iri, Spelling())
+        # A graph saved with no origin may have had any tag and spacing on its texts.
+        objects = graph.triples[graph.triples[:, 1] == relation, 2]
+        if self._holds_values(relation) or np.diff(graph.ids.offsets)[objects].all():
+            return Spelling()
+        test = language_test(self.terms.relations[relation], self.terms.lang)
+        return Spelling(tests=[test], is_mixed=True)
+
+    def _holds_values(self, relation: int) -> bool:
+        return self.terms.end_types[2 * relation + 1] in self.terms.kinds
+
+
+def _plain_key(text: str, column: Property) -> str | float | None:
+    """What `Statements.read_value` makes of a text that is no exception."""
+    if column.sort == "number":
+        return float(text) if re.match(_NUMBER, text) else None
+    padded = text + _FIRST_INSTANT[len(text) :]
+    return padded[: 19 if column.has_times else 10] if re.match(_DATE, text) else None
+
+
+def _is_exported_exactly(column: Property) -> bool:
+    """A quick proof, for a large table, that a column needs no exceptions."""
+    held, cells = column.terms.graph.values[column.nodes], column.cells.values[column.codes]
+    if column.terms.kinds[column.type] != "date":
+        return column.sort == "number" and np.array_equal(held, cells, equal_nan=True)
+    years, rest = np.divmod(np.nan_to_num(held, nan=1_00_00).astype(np.int64), 10000)
+    if column.sort == "date":
+        months = ((years - 1970) * 12 + np.maximum(rest // 100, 1) - 1).astype("datetime64[M]")
+        days = months.astype("datetime64[D]").astype(np.int64) + np.maximum(rest % 100, 1) - 1
+        exported, is_plain = days * 86400, (years > 0).all()
+    else:
+        exported, is_plain = years, not rest.any()
+    exported = np.where(np.isnan(held), np.nan, exported)
+    return bool(is_plain) and np.array_equal(exported, cells, equal_nan=True)
