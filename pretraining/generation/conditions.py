@@ -132,6 +132,12 @@ def _is(rng: Random, entity: Entity) -> Condition:
     return equal(rng, pick(rng, entity.texts))
 
 
+def _code(rng: Random, entity: Entity) -> Condition:
+    attribute = pick(rng, entity.codes)
+    text = str(rng.randint(int(attribute.spec.low or 1), int(attribute.spec.high or 999)))
+    return Condition("code", attribute, f"{attribute.ref} = {quote(text)}", {"v": mark(text)})
+
+
 def _either(rng: Random, entity: Entity) -> Condition:
     attribute = single(pick(rng, entity.texts))
     count = 3 if len(attribute.values) > 3 and rng.random() < 0.2 else 2
@@ -181,6 +187,8 @@ def amount(rng: Random, entity: Entity, attribute: Attribute | None = None) -> C
             "" if attribute.spec.kind == "duration" else attribute.slots.get("obvious")
         )
     slots = {key: value for key, value in slots.items() if value is not None}
+    if kind == "eq" and attribute.spec.kind == "money" and rng.random() < 0.8:
+        raise Unfit
     leads = kind == "eq" and "unit1" in attribute.slots and (attribute.spec.high or 99) < 20
     return Condition("amount", attribute, f"{attribute.ref} {test}", slots, leads)
 
@@ -320,6 +328,7 @@ _ANY = {
     flag: 8,
     _related: 7,
     _either: 4,
+    _code: 5,
     unequal: 4,
     _blank: 2,
     _match: 2.5,

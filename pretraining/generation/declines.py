@@ -1,5 +1,6 @@
 """Questions that have no answer in a domain."""
 
+import re
 from contextlib import suppress
 from functools import cache
 from random import Random
@@ -15,6 +16,11 @@ from .values import mark, quote
 
 _ASKED = (records.listing, records.lookup, records.superlative, totals.count, totals.aggregate)
 _ASKED += (groups.breakdown, groups.ranking)  # type: ignore[assignment]
+# Words that could mean some column of nearly any table.
+_GENERAL = re.findall(
+    r"\w+",
+    "amount total value type kind category status title rate score size level time date source",
+)
 _VAGUE = frozenset(("name", "id", "of", "in", "by", "date", "the", "number", "no"))
 
 
@@ -67,7 +73,7 @@ def missing_column(rng: Random, entity: Entity) -> Turn:
     is_like = borrowed.spec.kind == "money" and any(a.spec.kind == "money" for a in entity.own)
     if _stems(borrowed.names + related) & known or (is_like and "main" in borrowed.slots):
         raise Unfit
-    name = pick(rng, borrowed.names)
+    name = pick(rng, [each for each in borrowed.names[:3] if each not in _GENERAL])
     words = {"c": mark(name), borrowed.kind: ""} | entity.slots
     with suppress(Unfit):
         words["x"] = record(rng, entity).slots["v"]

@@ -14,7 +14,7 @@ from .values import mark, quote
 
 @dataclass
 class Nodes:
-    """A noun phrase, and the query that selects its nodes' names. `name` is set for a named one."""
+    """A noun phrase, with the name that it gives or the query that selects its nodes."""
 
     phrase: str
     query: Query | None = None

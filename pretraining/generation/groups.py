@@ -34,8 +34,13 @@ def grouping(rng: Random, entity: Entity, *avoid: Attribute | None) -> Grouping:
         return _period(rng, pick(rng, dates[:1] * 3 + dates))
     levels = [a for a in entity.numbers if (a.spec.high or 99) <= 10 and not a.additive]
     pool = entity.flags + levels if form > 0.95 else entity.groups
-    attribute = pick(rng, [each for each in pool if each not in avoid])
+    return _by(pick(rng, [each for each in pool if each not in avoid]))
+
+
+def _by(attribute: Attribute) -> Grouping:
     own = attribute.slots
+    if not attribute.names:
+        raise Unfit
     slots = {key: own[key] for key in ("by", "bys", "byed", "byen") if key in own}
     slots |= {"do": own["do"]} if "do" in own and attribute.kind == "text" else {}
     slots |= {
@@ -67,10 +72,17 @@ def _period(rng: Random, attribute: Attribute) -> Grouping:
 def _parts(
     rng: Random, entity: Entity, functions: dict[str, float]
 ) -> tuple[Grouping, Measure, Subject, Slots]:
-    by = grouping(rng, entity)
-    if not entity.events:
-        functions = functions | {"sum": functions.get("sum", 0) / 3}
-    made = measure(rng, entity, functions, by.attribute)
+    # An amount with its agent, such as what customers spend, is asked of most of all.
+    pairs = [(a, entry.split()[0]) for a in entity.totals for entry in a.notes.get("agent", ())]
+    pairs += [(a, header) for a in entity.totals for header in a.notes.get("counts", ())] * 2
+    if pairs and rng.random() < functions.get("sum", 0) / 35:
+        amount, header = pick(rng, pairs)
+        by, made = _by(entity.attribute(header)), measure(rng, entity, {"sum": 1}, attribute=amount)
+    else:
+        by = grouping(rng, entity)
+        if not entity.events:
+            functions = functions | {"sum": functions.get("sum", 0) / 3}
+        made = measure(rng, entity, functions, by.attribute)
     # "Monthly sales in 2023" filters the column that it groups by.
     dated = by.ref.startswith(("month ", "quarter ", "day ", "weekday "))
     subject = Subject.draw(
@@ -165,15 +177,15 @@ def ranking(rng: Random, entity: Entity) -> Turn:
     order = order_by(made.expression, up)
     query = subject.query(by.ref, group=by.ref, order=order, limit="limit one", shape="groups")
     query.measure, query.attribute, query.by = made.expression, amount, by.attribute
-    form = rng.random()
+    form = rng.random() if by.attribute.kind != "flag" else 1
     if form < 0.3:
         count = count_word(rng)
         query.select, query.limit = f"{by.ref} {made.expression}", f"limit {quote(count)}"
         return subject.say("ranks", slots, k=mark(count)), query
-    if form < 0.38:
+    if form < 0.39:
         query.select, query.limit = f"{by.ref} {made.expression}", ""
         return subject.say("ranks.all", slots), query
-    if form < 0.42:
+    if form < 0.415:
         word = ordinal(rng)
         query.limit = f"nth {quote(word)}"
         return subject.say("ranks.nth", slots, k=mark(word)), query

@@ -11,7 +11,7 @@ from .values import count_word, mark, ordinal, quote
 
 
 def listing(rng: Random, entity: Entity) -> Turn:
-    subject = Subject.draw(rng, entity, "01111111122223")
+    subject = Subject.draw(rng, entity, "011111111112223")
     query = subject.query(entity.label, shape="rows")
     if owner := owning(subject):
         return subject.say("list.agent", owner, entity.asked), query
@@ -90,6 +90,8 @@ def cell(rng: Random, entity: Entity) -> Turn:
     subject = Subject.draw(rng, entity, "1112", attribute)
     query = subject.query(attribute.ref, shape="lookup", attribute=attribute)
     first = subject.where[0]
+    if entity.events and all(each.rule != "is" for each in subject.where):
+        raise Unfit
     if len(subject.where) == 1 and first.noun and entity.events and attribute.kind == "number":
         return ask_for(rng, attribute, pick(rng, ("a ", "", "the ")) + first.noun[0]), query
     rule = "cell" if attribute.kind == "text" else "cell.amount"
@@ -253,7 +255,7 @@ def formula(rng: Random, entity: Entity) -> tuple[str, str]:
         (second, first), rule, operator = days[:2], "days", "-"
     else:
         first, second = two(rng, entity.numbers)
-        choices = [("ratio", "/")] * (second.additive or alike(first, second))
+        choices = [("ratio", "/")] * (second.additive and first.additive)
         choices += [("minus", "-"), ("minus", "-"), ("plus", "+")] * alike(first, second)
         if {first.spec.kind, second.spec.kind} == {
             "money",

@@ -14,6 +14,7 @@ from .vocabulary import Notes, describe, look_up, read_notes, slots_of
 
 _KINDS = {"money": "number", "duration": "number", "year": "date"}
 _CLAIMED = ("more", "less", "does", "did", "is", "by", "was", "unit", "also", "we")
+_CODE = re.compile(r"\b(id|no|code|ref|zip|phone|ext)$")
 _LONGEST_PATH = 3
 
 
@@ -60,6 +61,7 @@ class Entity:
         self.texts: list[Attribute] = []  # those that can filter
         self.groups: list[Attribute] = []
         self.numbers: list[Attribute] = []
+        self.codes: list[Attribute] = []  # numbers that only identify something
         self.dates: list[Attribute] = []
         self.flags: list[Attribute] = []
         self.totals: list[Attribute] = []  # those worth adding up, the main one first
@@ -133,7 +135,7 @@ class Schema:
         return entity
 
     def _paths(self, start: str) -> dict[str, list[tuple[str, ColumnSpec, bool]]]:
-        """The only shortest way to each table, as (table reached, link, whether it points there)."""
+        """The only shortest way to each table, in steps of (table, link, whether forward)."""
         edges: dict[str, list[tuple[str, ColumnSpec, bool]]] = {name: [] for name in self.entities}
         for name, each in self.entities.items():
             for column in each.spec.columns:
@@ -188,6 +190,8 @@ class Schema:
                 made.names = [words(column.header)]
             entity.own.append(made)
         _share_out(entity)
+        if entity.events and not any(column.notes for column in entity.spec.columns):
+            _assume_trade(entity)
         entity.attributes = list(entity.own)
 
     def _add_linked(self, entity: Entity) -> None:
@@ -198,7 +202,7 @@ class Schema:
                 continue
             forward = [points for _, _, points in path]
             if all(forward):
-                if len(path) > 1 and other.name:
+                if len(path) > 1 and other.name and other.nouns[0] not in taken:
                     entity.attributes.append(_by_name(other, {}, many=False))
                 for each in other.own:
                     if each.target or each.many or not each.names or "unique" in each.notes:
@@ -217,7 +221,9 @@ class Schema:
                         entity.attributes.append(far)
             elif forward == [False, True] and other.name and entity.name:
                 notes = _through(path[0][1], path[1][1])
-                entity.attributes.append(_by_name(other, notes, many=True))
+                between = self.entities[path[0][0]]
+                if notes or (not between.name and len(between.spec.columns) < 5):
+                    entity.attributes.append(_by_name(other, notes, many=True))
 
 
 def _values(*columns: ColumnSpec) -> list[tuple[str, ...]]:
@@ -260,6 +266,29 @@ def _share_out(entity: Entity) -> None:
             each.notes["sum"] = []
 
 
+def _assume_trade(entity: Entity) -> None:
+    """The notes that a table of sales would have, from its headers."""
+
+    def called(kind: str, *names: str) -> Attribute | None:
+        usable = (a for a in entity.own if a.kind == kind and " " not in a.spec.header)
+        return next((each for each in usable if set(names) & set(each.names)), None)
+
+    product, buyer = called("text", "product"), called("text", "customer")
+    quantity, price = called("number", "quantity"), called("number", "price", "unit price")
+    takings = called("number", "revenue", "sales", "total", "amount")
+    if product and quantity and quantity.additive and (buyer or price):
+        header = product.spec.header
+        quantity.notes |= {"counts": [header], "we": ["sell"], "agent": [f"{header} sell"]}
+        if price and not takings:
+            entity.notes["derive"] = [
+                f"revenue/sales = {quantity.spec.header} * {price.spec.header}"
+            ]
+    if buyer and product:
+        buyer.notes["acts"] = [f"{verb} {product.spec.header}" for verb in ("buy", "order")]
+    if buyer and takings and takings.additive:
+        takings.notes |= {"main": [], "we": ["make"], "agent": [f"{buyer.spec.header} spend"]}
+
+
 def _finish(entity: Entity) -> None:
     every = entity.attributes
     for each in every:
@@ -285,14 +314,17 @@ def _finish(entity: Entity) -> None:
     entity.texts = [a for a in every if a.kind == "text" and a.values and "unique" not in a.notes]
     entity.texts += [a for a in entity.texts if not a.far]
     entity.groups = [a for a in entity.texts if a.names]
-    entity.numbers = [a for a in entity.own if a.kind == "number"]
+    numbers = [a for a in entity.own if a.kind == "number"]
+    entity.codes = [a for a in numbers if _CODE.search(words(a.spec.header))]
+    entity.numbers = [a for a in numbers if a not in entity.codes]
     entity.dates = [a for a in entity.own if a.kind == "date"]
     entity.dates.sort(key=lambda each: "main" not in each.notes)
     entity.flags = [a for a in entity.own if a.kind == "flag"]
     entity.totals = [a for a in entity.numbers if a.additive] + _derived(entity)
     entity.totals.sort(key=lambda each: ("main" not in each.notes, each.spec.kind != "money"))
     for each in entity.totals[:1]:
-        each.slots["main"] = ""
+        if "main" in each.notes or each.spec.kind == "money":
+            each.slots["main"] = ""
     for each in entity.dates[:1]:
         # "Orders in May" needs no verb, but "staff in May" means nothing.
         if not entity.name or "main" in each.notes or not each.slots.keys() & {"was", "happen"}:
@@ -326,6 +358,8 @@ def _add_gates(entity: Entity, each: Attribute) -> None:
         "mass": "counted" not in slots,
         "flow": each.additive and entity.events,
         "many": each.many,
+        "amount": each.additive or kind == "money",
+        "shared": "unique" not in each.notes and each not in (entity.name, entity.key),
         "list": each.many and not each.cued and "verbal" not in slots,
         "plain": "linked" not in slots and not each.cued,
         "short": not each.target and "who" not in each.notes,
@@ -353,6 +387,9 @@ def _derived(entity: Entity) -> list[Attribute]:
         )
         spec = ColumnSpec(names[0], "money", low=100, high=9000)
         made = Attribute((f"{operator} {left} {right}",), "number", spec, names, notes)
+        if operator == "*":
+            buyers = [a.spec.header for a in entity.own if "customer" in a.names]
+            notes |= {"we": ["make"], "agent": [f"{header} spend" for header in buyers]}
         made.slots = slots_of(names, "number", notes) | {"mass": "", "flow": "", "money": ""}
         found.append(made)
     return found

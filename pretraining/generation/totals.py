@@ -24,7 +24,11 @@ class Measure:
 
 
 def measure(
-    rng: Random, entity: Entity, functions: dict[str, float], *avoid: Attribute | None
+    rng: Random,
+    entity: Entity,
+    functions: dict[str, float],
+    *avoid: Attribute | None,
+    attribute: Attribute | None = None,
 ) -> Measure:
     if not entity.totals:
         functions = {name: weight for name, weight in functions.items() if name != "sum"}
@@ -41,24 +45,19 @@ def measure(
         noun = f"{pick(rng, ('different', 'distinct', 'unique', ''))} {pick(rng, attribute.slots['cs'])}"
         expression = f"count_distinct {attribute.link or attribute.ref}"
         return Measure(expression, function, attribute, [f"number of {noun}"], [noun], True)
-    attribute = pick(
+    attribute = attribute or pick(
         rng, entity.totals[:1] * 2 + entity.totals if function == "sum" else entity.numbers
     )
     name = pick(rng, attribute.names)
-    names = [
-        f"{say(rng, f'word.{function}')} {name.removeprefix('total ')}".replace(
-            "total total", "total"
-        )
-    ]
+    word, bare = say(rng, f"word.{function}"), name.removeprefix("total ")
+    names = [word if word == bare else f"{word} {bare}"]
     things: list[str] = []
     if function == "sum":
-        sold = [
-            f"{u} {v}"
-            for u in attribute.slots.get("counted", ())
-            for v in attribute.slots.get("ween", ())
-        ]
-        names += [name, name, *sold[:1]]
-        things = attribute.slots.get("counted", []) + [name]
+        done = zip(
+            attribute.slots.get("counted", ()), attribute.slots.get("ween", ()), strict=False
+        )
+        names += [name, name, *(" ".join(pair) for pair in done if pair[1] != "got")]
+        things = [*attribute.slots.get("counted", []), name]
     expression = f"{function} {attribute.ref}"
     return Measure(expression, function, attribute, names, things, "counted" in attribute.slots)
 
@@ -72,7 +71,7 @@ def agent_verbs(amount: Attribute | None, agent: Attribute | None) -> Slots:
 
 
 def count(rng: Random, entity: Entity) -> Turn:
-    subject = Subject.draw(rng, entity, "0011111112223")
+    subject = Subject.draw(rng, entity, "001111111112223")
     expression = f"count {entity.ref}"
     query = subject.query(expression, shape="count", measure=expression)
     if owner := owning(subject):
@@ -117,7 +116,7 @@ def aggregate(rng: Random, entity: Entity) -> Turn:
     function = weighted(rng, {"sum": 9 if entity.events else 3, "avg": 4, "max": 1.2, "min": 0.9})
     pool = entity.totals[:1] + entity.totals if function == "sum" else entity.numbers
     attribute = pick(rng, entity.numbers if rng.random() < 0.08 else pool)
-    subject = Subject.draw(rng, entity, "001111122", attribute, plain=rng.random() < 0.85)
+    subject = Subject.draw(rng, entity, "00111111122", attribute, plain=rng.random() < 0.85)
     expression = f"{function} {attribute.ref}"
     query = subject.query(expression, shape="total", measure=expression, attribute=attribute)
     names = [name.removeprefix("total ") for name in attribute.names]

@@ -44,7 +44,7 @@ def pluralised(text: str) -> str:
 
 
 def count_word(rng: Random, choices: tuple[int, ...] = (2, 3, 3, 3, 4, 5, 5, 5, 10, 10, 20)) -> str:
-    number = pick(rng, choices) if rng.random() < 0.9 else rng.randint(2, 25)
+    number = pick(rng, choices) if rng.random() < 0.94 else rng.randint(2, 25)
     return spell(number) if rng.random() < 0.3 else str(number)
 
 

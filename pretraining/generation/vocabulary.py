@@ -11,6 +11,15 @@ from .grammar import Slots
 
 Notes = dict[str, list[str]]
 _STATE = re.compile(r"(?:in|on|out|non) .*|\w+(?:ed|ive|able|ible|ent|al|ous|ic|ly|an|free|ote)")
+_INTRANSITIVE = re.findall(r"\w+", "study work live die graduate belong report depend flow sail")
+# Verbs that name relations, and whose forms are seldom nouns.
+_RELATIONS = _INTRANSITIVE + re.findall(
+    r"\w+",
+    """acquire buy take make produce speak write own found mentor influence win teach manage design
+    eat treat follow contain include require sell serve employ know marry defeat discover invent
+    publish translate supervise advise inspire succeed operate adjoin build create develop compose
+    approve handle maintain coach direct lead run grow carry visit attend join replace cite""",
+)
 _VERB_NOTES = ("is", "does", "did", "by")
 
 
@@ -70,7 +79,7 @@ def describe(column: ColumnSpec, kind: str, nouns: list[str]) -> tuple[list[str]
     for header in filter(None, headers):
         if kind == "text" and header in verbs:
             continue
-        key, word = _implied(header, kind, column.kind in ("list", "links"))
+        key, word = _implied(header, kind, column.kind in ("list", "link", "links"))
         if key:
             implied.setdefault(key, []).append(word)
         if kind == "date" and key:
@@ -85,6 +94,7 @@ def describe(column: ColumnSpec, kind: str, nouns: list[str]) -> tuple[list[str]
         general = general or look_up(kind, name)
     if column.kind in ("money", "duration", "year"):
         general.pop("unit", None)
+        implied.pop("unit", None)
     if column.kind == "duration":
         general |= {"more": ["long"], "less": ["short"]} if "more" in general else {}
     if any(key in own for key in _VERB_NOTES):
@@ -97,7 +107,13 @@ def describe(column: ColumnSpec, kind: str, nouns: list[str]) -> tuple[list[str]
     return names, general | implied | own
 
 
-def _implied(header: str, kind: str, many: bool) -> tuple[str, str]:
+@cache
+def _verb_of(word: str) -> str:
+    forms = ("s", "past", "participle")
+    return next((v for v in _RELATIONS if any(conjugate(v, form) == word for form in forms)), "")
+
+
+def _implied(header: str, kind: str, linking: bool) -> tuple[str, str]:
     """The note that a header amounts to: "written by" is `is`, and "flows through" is `does`."""
     first, _, rest = header.partition(" ")
     last = header.rpartition(" ")[2]
@@ -113,6 +129,13 @@ def _implied(header: str, kind: str, many: bool) -> tuple[str, str]:
             return "unit", plural(counted[1] or counted[2])
         if is_plural(last) and not rest and len(last) > 3:
             return "unit", header
+    if kind == "text" and (verb := _verb_of(first)) and (not rest or last in PREPOSITIONS):
+        if first.endswith("s"):
+            return "does", f"{verb} {rest}".strip()
+        if not rest or not is_participle(first) or verb in _INTRANSITIVE:
+            return ("did", f"{verb} {rest}".strip()) if linking or rest else ("", "")
+        if rest == "by":
+            return "by", verb
     if kind == "text" and rest and last in PREPOSITIONS:
         if first == "has":
             return "does", "have " + rest
@@ -121,8 +144,6 @@ def _implied(header: str, kind: str, many: bool) -> tuple[str, str]:
             if is_plural(first)
             else ("is", header.removeprefix("is "))
         )
-    if kind == "text" and many and is_participle(first):
-        return "silent", header
     return "", ""
 
 
