@@ -43,11 +43,11 @@ _KINDS: dict[Callable[[Random, Entity], Turn], float] = {
     relations.act: 7,
     relations.absence: 3,
     relations.both: 0.6,
-    graphs.hop: 70,
-    declines.chat: 0.8,
-    declines.other_topic: 2.2,
-    declines.missing_column: 3.5,
-    declines.operation: 1.8,
+    graphs.hop: 130,
+    declines.chat: 1,
+    declines.other_topic: 2.8,
+    declines.missing_column: 4.5,
+    declines.operation: 2.2,
 }
 _DIALOGUES = 0.21  # of the questions that can be followed up
 _TRIES = 3

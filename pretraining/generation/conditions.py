@@ -33,7 +33,9 @@ class Condition:
             rule = f"{self.rule}.post"
         if not has_rule(rule):
             raise Unfit
-        return agree(say(rng, rule, entity.slots, self.attribute.slots, self.slots), one)
+        sort = self.noun and ("a " + self.noun[0] if one else self.noun[1])
+        words = (entity.slots, self.attribute.slots, self.slots)
+        return agree(say(rng, rule, *words, sort=sort if entity.name else None), one)
 
 
 def direction(rng: Random, attribute: Attribute, up: bool) -> Slots:

@@ -10,11 +10,12 @@ from .grammar import Unfit, pick, say, weighted
 from .groups import grouping
 from .query import Query, Subject, Turn, listed, refs, some_columns
 from .records import ask_for, order_by, ranked, sort_words
+from .schema import Attribute
 from .totals import measure
 from .values import count_word, mark, ordinal, quote
 
 
-def _used(query: Query) -> list:
+def _used(query: Query) -> list[Attribute | None]:
     return [query.attribute, query.by, *(each.attribute for each in query.where)]
 
 
@@ -122,7 +123,8 @@ def _its(rng: Random, query: Query) -> Turn:
     entity = query.entity
     if query.shape == "lookup" and not any(each.rule == "record" for each in query.where):
         raise Unfit
-    attribute = pick(rng, [a for a in entity.own if a.ref != query.select and a.kind != "flag"])
+    asked = [a for a in entity.own if a.ref == query.select] + [c.attribute for c in query.where]
+    attribute = pick(rng, [a for a in entity.own if a not in asked and a.kind != "flag"])
     changed = replace(query, select=attribute.ref)
     if rng.random() < 0.3:
         return say(rng, "another.column", attribute.slots), changed

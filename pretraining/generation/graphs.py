@@ -14,7 +14,7 @@ from .values import mark, quote
 
 @dataclass
 class Nodes:
-    """A noun phrase, with the name that it gives or the query that selects its nodes."""
+    """A noun phrase, with its name or the query that selects its nodes."""
 
     phrase: str
     query: Query | None = None
@@ -62,7 +62,7 @@ def _within(entity: Entity, nodes: Nodes, select: str, many: bool = False) -> Qu
         and inner.select == entity.label
         and not (many and inner.limit)
     ):
-        return replace(inner, select=select)
+        return replace(inner, select=select, shape="")
     return Query(entity, select, [Condition("", entity.name, nodes.test(entity.label))])
 
 
@@ -109,7 +109,7 @@ def nodes(rng: Random, entity: Entity, depth: int) -> Nodes:
         for relation in other.own
         if relation.target is entity
     ]
-    if form < 0.2 and (entity.numbers or entity.dates):
+    if form < 0.14 and (entity.numbers or entity.dates):
         return _extreme(rng, entity, depth - (rng.random() < 0.5))
     if form < 0.58 and incoming:
         other, relation = pick(rng, incoming)
@@ -117,7 +117,7 @@ def nodes(rng: Random, entity: Entity, depth: int) -> Nodes:
         slots = _words(other, relation) | ({"simple": ""} if inner.name else {})
         phrase = say(rng, "forward.np", slots, x=inner.phrase)
         return Nodes(phrase, _within(other, inner, relation.ref, relation.many))
-    if form > 0.9 and depth > 1:
+    if form > 0.75 and depth > 1:
         query, slots = _peers(rng, entity)
         return Nodes(say(rng, "peers.np", slots), query)
     query, slots = _backward(rng, entity, depth - 1)
@@ -147,8 +147,8 @@ def hop(rng: Random, entity: Entity) -> Turn:
     linked = any(is_node(a.target) for each in entity.schema.entities.values() for a in each.own)
     if not is_node(entity) or not linked:
         raise Unfit
-    depth, form = int(pick(rng, "0000111112")), rng.random()
-    if form < 0.36:
+    depth, form = int(pick(rng, "000001111111122")), rng.random()
+    if form < 0.4:
         relation, inner = pick(rng, _relations(entity)), nodes(rng, entity, depth)
         slots = (
             _words(entity, relation) | {"x": inner.phrase} | ({"simple": ""} if inner.name else {})
@@ -157,14 +157,18 @@ def hop(rng: Random, entity: Entity) -> Turn:
             query = _within(entity, inner, f"count_distinct {relation.ref}", many=True)
             return say(rng, "forward.count", slots), query
         query = _within(entity, inner, relation.ref, relation.many)
+        if any(each.attribute is relation for each in query.where):
+            raise Unfit
+        if inner.query and not inner.query.limit and rng.random() < 0.5:
+            return say(rng, "forward.several", slots), query
         return say(rng, "forward", slots), query
-    if form < 0.62:
+    if form < 0.64:
         query, slots = _backward(rng, entity, depth)
         if rng.random() < 0.15:
             text = say(rng, "count.nodes", slots, post=_post(rng, slots, one=False))
             return text, replace(query, select=f"count {entity.ref}", shape="count")
         return say(rng, "backward", slots, post=lambda: _post(rng, slots, one=False)), query
-    if form < 0.76:
+    if form < 0.77:
         attribute = pick(rng, entity.numbers + entity.dates)
         inner = nodes(rng, entity, max(depth, 1))
         if (
@@ -178,12 +182,15 @@ def hop(rng: Random, entity: Entity) -> Turn:
                 rng, "total.nodes", attribute.slots, fn=say(rng, f"word.{function}"), x=inner.phrase
             )
             return text, _within(entity, inner, f"{function} {attribute.ref}")
+        if inner.query and not inner.query.limit and rng.random() < 0.5:
+            text = say(rng, "amounts.several", attribute.slots, x=inner.phrase)
+            return text, _within(entity, inner, attribute.ref)
         return ask_for(rng, attribute, inner.phrase), _within(entity, inner, attribute.ref)
-    if form < 0.86:
+    if form < 0.84:
         top = _extreme(rng, entity, max(depth, 1))
         assert top.query
         return say(rng, "name.nodes", entity.asked, x=top.phrase), top.query
-    if form < 0.93:
+    if form < 0.91:
         query, slots = _peers(rng, entity)
         return say(rng, "peers", slots), query
     return _colleagues(rng, entity)

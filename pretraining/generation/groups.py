@@ -142,7 +142,7 @@ def _extremes(rng: Random, made: Measure, up: bool) -> Slots:
         "many": many,
         "extreme": extreme + [f"{many} {each}" for each in made.things[:1]] * 3,
     }
-    slots["best"] = ["top", "top", "top", "best"] if up else ["bottom", "bottom", "worst", "lowest"]
+    slots["best"] = ["top", "top", "top", "best"] if up else ["bottom", "bottom", "worst"]
     slots["good"] = (
         ["best", "top", "biggest", "best performing"]
         if up

@@ -55,7 +55,8 @@ def ask_for(rng: Random, attribute: Attribute, about: str) -> str:
     grain = attribute.spec.kind if attribute.kind == "date" else None
     if attribute.kind == "flag":
         return say(rng, "lookup.plain", attribute.slots, x=about)
-    return say(rng, "lookup", attribute.slots, attribute.asked, x=about, grain=grain)
+    brief = "" if len(about.split(" ")) < 4 else None
+    return say(rng, "lookup", attribute.slots, attribute.asked, x=about, grain=grain, brief=brief)
 
 
 def everything(rng: Random, entity: Entity) -> Turn:
@@ -257,10 +258,8 @@ def formula(rng: Random, entity: Entity) -> tuple[str, str]:
         first, second = two(rng, entity.numbers)
         choices = [("ratio", "/")] * (second.additive and first.additive)
         choices += [("minus", "-"), ("minus", "-"), ("plus", "+")] * alike(first, second)
-        if {first.spec.kind, second.spec.kind} == {
-            "money",
-            "number",
-        } and first.additive != second.additive:
+        amount, price = sorted((first, second), key=lambda each: each.spec.kind == "money")
+        if amount.additive and price.spec.kind == "money" and not price.additive:
             choices = [("times", "*")]
         rule, operator = pick(rng, choices)
     each = [singular(unit) for unit in second.slots.get("counted", ())] or None

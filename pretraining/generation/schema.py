@@ -331,7 +331,7 @@ def _finish(entity: Entity) -> None:
             each.slots["first"] = ""
     for each in entity.dates[1:]:
         each.slots["later"] = ""
-    for each in [a for a in entity.own if "where" in a.notes][:1]:
+    for each in [a for a in entity.own if "where" in a.notes and not a.many][:1]:
         each.slots["firstplace"] = ""
     measures = {name for each in entity.totals for name in each.names}
     nouns = [noun for noun in entity.nouns if plural(noun) not in measures] or entity.nouns
