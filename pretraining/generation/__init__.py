@@ -49,7 +49,7 @@ _KINDS: dict[Callable[[Random, Entity], Turn], float] = {
     declines.missing_column: 4.5,
     declines.operation: 2.2,
 }
-_DIALOGUES = 0.21  # of the questions that can be followed up
+_DIALOGUES = 0.22  # of the questions that can be followed up
 _TRIES = 3
 _schemas: dict[int, Schema] = {}  # each holds its domain, so no id is used twice
 

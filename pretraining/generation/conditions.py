@@ -62,7 +62,8 @@ def direction(rng: Random, attribute: Attribute, up: bool) -> Slots:
         countable = "counted" in own
         slots["many"] = "most" if up else ["fewest", "least"] if countable else "least"
         slots["more"] = "more" if up else ["fewer", "less"] if countable else "less"
-        slots["best"] = "top" if up else ["bottom", "bottom", "lowest"]
+        is_rank = bool({"rank", "ranking", "position", "place"} & set(attribute.names))
+        slots["best"] = "top" if up != is_rank else ["bottom", "bottom", "lowest"]
     if end + "est" in own:
         slots["est"], slots["er"] = own[end + "est"], own[end + "er"]
     elif lesser := [word[5:] for word in own.get(other + "est", ()) if word.startswith("most ")]:

@@ -53,7 +53,7 @@ def _named(rng: Random, values: list[tuple[str, ...]]) -> Nodes:
 
 
 def _within(entity: Entity, nodes: Nodes, select: str, many: bool = False) -> Query:
-    """A query on those records. It takes over their own query, unless that would change its sense."""
+    """A query on those records. It takes over their own query where the sense stays."""
     assert entity.name
     inner = nodes.query
     if (

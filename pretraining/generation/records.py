@@ -102,7 +102,7 @@ def cell(rng: Random, entity: Entity) -> Turn:
 def distinct_values(rng: Random, entity: Entity) -> Turn:
     attribute = pick(rng, entity.groups)
     subject = Subject.draw(
-        rng, entity, "11112" if attribute.target or attribute.far else "001", attribute
+        rng, entity, "11112" if attribute.has_table or attribute.far else "001", attribute
     )
     text = subject.say("values.of" if subject.where else "values", attribute.slots, attribute.asked)
     return text, subject.query(f"distinct {attribute.ref}", shape="values", attribute=attribute)

@@ -61,7 +61,7 @@ def act(rng: Random, entity: Entity) -> Turn:
 def _never(entity: Entity, attribute: Attribute, events: Query) -> str:
     column = attribute.link or attribute.ref
     inner = f"not_in ( {replace(events, select=column)} )"
-    if target := attribute.target:
+    if (target := attribute.target) and not target.is_bare:
         return f"select {target.label} where {target.identifier} {inner}"
     return f"select distinct {column} where {column} {inner}"
 
@@ -70,7 +70,8 @@ def absence(rng: Random, entity: Entity) -> Turn:
     """Records that no record of this table points to, or that some do."""
     link = pick(rng, [a for a in entity.own if a.target and (not a.cued or "by" in a.slots)])
     target = link.target
-    assert target
+    if not target or target.is_bare:
+        raise Unfit
     inner = Subject.draw(rng, entity, "0011", link, plain=True)
     outer = Subject.draw(rng, target, "0001", plain=True)
     if any(each.attribute.far for each in inner.where + outer.where):

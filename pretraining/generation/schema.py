@@ -39,6 +39,11 @@ class Attribute:
         return " ".join(self.columns)
 
     @property
+    def has_table(self) -> bool:
+        """Its values are the records of a table that the planner sees."""
+        return bool(self.target and not self.target.is_bare)
+
+    @property
     def additive(self) -> bool:
         return "sum" in self.notes
 
@@ -69,6 +74,12 @@ class Entity:
     @property
     def events(self) -> bool:
         return "events" in self.notes
+
+    @property
+    def is_bare(self) -> bool:
+        """It holds only names, so the planner sees just the links to it."""
+        links = (column for table in self.schema.domain.tables for column in table.columns)
+        return len(self.spec.columns) == 1 and any(c.target == self.spec.name for c in links)
 
     @property
     def label(self) -> str:
@@ -106,8 +117,13 @@ class Schema:
             _finish(each)
         # A table is asked about more often the more it has to say.
         self.subjects = [
-            each for each in self.entities.values() for _ in range(1 + min(len(each.own), 8) // 2)
+            each
+            for each in self.entities.values()
+            if not each.is_bare
+            for _ in range(1 + min(len(each.own), 8) // 2)
         ]
+        if not self.subjects:
+            raise ValueError(f"The domain {domain.name} has no table to ask about.")
 
     def _entity(self, table: TableSpec) -> Entity:
         nouns = [words(noun) for noun in table.nouns] or [singular(words(table.name))]

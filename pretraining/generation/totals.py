@@ -42,7 +42,8 @@ def measure(
         return Measure(f"count {entity.ref}", function, None, [*names, noun], [noun], True)
     if function == "count_distinct":
         attribute = pick(rng, [a for a in entity.groups if a not in avoid and not a.far])
-        noun = f"{pick(rng, ('different', 'distinct', 'unique', ''))} {pick(rng, attribute.slots['cs'])}"
+        different = pick(rng, ("different", "distinct", "unique", ""))
+        noun = f"{different} {pick(rng, attribute.slots['cs'])}"
         expression = f"count_distinct {attribute.link or attribute.ref}"
         return Measure(expression, function, attribute, [f"number of {noun}"], [noun], True)
     attribute = attribute or pick(
@@ -82,9 +83,9 @@ def count(rng: Random, entity: Entity) -> Turn:
 def count_distinct(rng: Random, entity: Entity) -> Turn:
     attribute = pick(rng, [a for a in entity.groups if not a.far])
     subject = Subject.draw(
-        rng, entity, "1112" if attribute.target else "00011", attribute, plain=True
+        rng, entity, "1112" if attribute.has_table else "00011", attribute, plain=True
     )
-    if attribute.target and not entity.events:
+    if attribute.has_table and not entity.events:
         raise Unfit
     expression = f"count_distinct {attribute.link or attribute.ref}"
     query = subject.query(expression, shape="distinct", measure=expression, attribute=attribute)

@@ -135,8 +135,8 @@ def periods(rng: Random, attribute: Attribute, count: int = 1) -> list[tuple[str
         return [("", f"last {unit}"), ("", f"this {unit}")]
     if form < 0.93:
         return [("", say(rng, "period.relative"))]
-    size = count_word(rng, (2, 3, 6, 7, 12, 14, 30, 90))
     unit = pick(rng, ("days", "days", "weeks", "months", "years"))
+    size = count_word(rng, (7, 10, 14, 30, 30, 60, 90) if unit == "days" else (2, 3, 4, 5, 6, 12))
     return [("over", f"the {pick(rng, ('last', 'last', 'past', 'past', 'next'))} {size} {unit}")]
 
 
