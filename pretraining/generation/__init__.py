@@ -38,6 +38,7 @@ _KINDS: dict[Callable[[Random, Entity], Turn], float] = {
     totals.two_totals: 2.2,
     groups.breakdown: 8,
     groups.ranking: 11,
+    groups.leaders: 5,
     groups.threshold: 2.5,
     groups.mean_of_totals: 0.9,
     relations.act: 7,

@@ -252,7 +252,7 @@ def _remeasure(rng: Random, query: Query) -> Turn:
         old, new, attribute = query.measure, made.expression, made.attribute
         names = attribute.names if keeps and attribute else made.names[:2]
         text = say(rng, "other.measure", c=names, ranked="" if query.order else None)
-    if old == new or not old:
+    if old == new or not old or "portion " in query.select:
         raise Unfit
     select, order = (
         f"{part} ".replace(f"{old} ", f"{new} ").strip() for part in (query.select, query.order)

@@ -204,6 +204,31 @@ def ranking(rng: Random, entity: Entity) -> Turn:
     return subject.say(pick(rng, rules), slots), query
 
 
+def leaders(rng: Random, entity: Entity) -> Turn:
+    """A ranking whose measure goes unsaid: "best seller", "top 5 customers", "who spent most"."""
+    amount = pick(rng, [a for a in entity.totals if "counts" in a.notes or "agent" in a.notes])
+    counted = amount.notes.get("counts", [])
+    header = pick(rng, counted * 4 + [entry.split()[0] for entry in amount.notes.get("agent", ())])
+    by, up = _by(entity.attribute(header)), rng.random() < 0.82
+    made = measure(rng, entity, {"sum": 1}, attribute=amount)
+    subject = Subject.draw(rng, entity, "00011", by.attribute, amount, plain=True)
+    words = _extremes(rng, made, up)
+    slots = by.slots | {key: words[key] for key in ("many", "best", "good", "well")}
+    slots |= agent_verbs(amount, by.attribute) | ({"up": ""} if up else {})
+    slots |= {key: amount.slots[key] for key in ("main", "counted") if key in amount.slots}
+    if header in counted:
+        slots |= _selling(rng, amount, slots["g"], up)
+    order = order_by(made.expression, up)
+    query = subject.query(by.ref, group=by.ref, order=order, limit="limit one", shape="groups")
+    query.measure, query.attribute, query.by = made.expression, amount, by.attribute
+    if rng.random() < 0.3:
+        count = count_word(rng)
+        query.select, query.limit = f"{by.ref} {made.expression}", f"limit {quote(count)}"
+        return subject.say("ranks", slots, k=mark(count)), query
+    is_plain = "main" in slots and header not in counted and rng.random() < 0.35
+    return subject.say("rank.main" if is_plain else "rank.agent", slots), query
+
+
 def _selling(rng: Random, amount: Attribute, nouns: list[str], up: bool) -> Slots:
     """Words for the thing that a quantity counts the most of."""
     noun, verbs = pick(rng, nouns), amount.slots.get("ween", [])
