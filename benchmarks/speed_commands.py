@@ -22,7 +22,8 @@ from speed_tools import COST_COLUMNS, RELSURF, best_times, in_new_process, print
 
 from spacy_relsurf.folders import find_enricher
 from spacy_relsurf.graph.read import read_graph
-from spacy_relsurf.graph.tables import MAX_CELL, MAX_COLUMNS
+from spacy_relsurf.graph.sources.delimited import MAX_CELL
+from spacy_relsurf.graph.sources.sheet import MAX_COLUMNS
 
 _WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
     "csv": pl.DataFrame.write_csv,

@@ -13,11 +13,12 @@ from spacy.language import Language
 
 from .components.base import components_of
 from .components.factories import SOURCES
-from .components.inputs import Inputs, Paths, load_data
+from .components.inputs import Inputs, Sources, load_data
 from .detect.sources import label_table
 from .errors import RelsurfError
 from .folders import find_enricher, load_pipeline, replacing
 from .graph.model import Graph
+from .graph.sources.given import as_sources
 
 SCHEMA_FILE = "schema.tsv"
 
@@ -67,7 +68,7 @@ def build_pipeline(
 
 
 def train(
-    graph: Paths,
+    graph: Sources,
     output: str | Path | None = None,
     *,
     method: str = Method.JOINT,
@@ -77,6 +78,7 @@ def train(
     **settings: Any,
 ) -> Language:
     """Train a pipeline, and save it if there is an `output`. `settings` go to `initialize`."""
+    graph = as_sources(graph)
     if not graph:
         raise RelsurfError("Training needs a graph. Give at least one file.")
     nlp = build_pipeline(method, lang, answer=answer, mined_words=mined_words)
@@ -89,7 +91,7 @@ def train(
     return nlp
 
 
-def mine(graph: Paths, *, embed: bool = True, lang: str = "en", **settings: Any) -> Iterator[str]:
+def mine(graph: Sources, *, embed: bool = True, lang: str = "en", **settings: Any) -> Iterator[str]:
     """Fill the cache with what `train` would mine from the snippets, and describe it."""
     data = load_data(Inputs.from_settings(graph, **settings), blank_pipeline(lang).vocab.lang)
     yield f"Parsed {len(data.corpus.sentences):,} sentences of {len(data.snippets):,} snippets."
@@ -104,7 +106,7 @@ def mine(graph: Paths, *, embed: bool = True, lang: str = "en", **settings: Any)
 
 def update(
     folder: str | Path,
-    graph: Paths,
+    graph: Sources,
     *,
     component: str | None = None,
     **read_options: Any,

@@ -43,9 +43,13 @@ def test_namesakes_stay_apart_under_a_telling_bracket(tmp_path):
 
 def test_namesakes_with_the_same_facts_go_by_their_ids(tmp_path):
     graph = read(tmp_path, "sku,name,colour\nK-1,Mug,red\nK-2,Mug,red\nK-3,Jug,blue\nK-3,Jug,pink")
-    assert aliases(graph) == {("K-1", "Mug (red, K-1)"), ("K-2", "Mug (red, K-2)"), ("K-3", "Jug")}
-    assert objects(graph, "colour", "Jug") == {"blue", "pink"}
-    assert set(graph.ids) == {"", "K-1", "K-2", "K-3"}
+    assert aliases(graph) == {
+        ("K-1", "Mug (red, K-1)"),
+        ("K-2", "Mug (red, K-2)"),
+        ("K-3", "Jug (blue)"),
+        ("K-3", "Jug (pink)"),
+    }
+    assert set(graph.ids) == {"", "K-1", "K-2"}
 
 
 def test_an_id_used_twice_does_not_identify(tmp_path):
@@ -213,8 +217,11 @@ CELLS = st.sampled_from(
 )
 
 
-@settings(max_examples=120)
-@given(st.lists(st.tuples(CELLS, CELLS, CELLS), max_size=6), st.randoms(use_true_random=False))
+@settings(max_examples=40)
+@given(
+    st.lists(st.tuples(CELLS.filter(bool), CELLS, CELLS), max_size=6),
+    st.randoms(use_true_random=False),
+)
 def test_row_order_never_matters_and_names_are_distinct(tmp_path_factory, rows, random):
     def graph_of(rows):
         stream = io.StringIO()

@@ -37,7 +37,7 @@ SAVED = {
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "totals": CLEAN + "Total,1598.5,,\n",
-    "joined files": CLEAN + CLEAN,
+    "joined files": CLEAN.replace("Oak Desk", HEADER + "Oak Desk"),
     "row numbers": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
     "spelt dates": CLEAN.replace("2021-03-14", "14-Mar-21").replace("2020-11-02", '"Nov 2, 2020"'),
     "us dates": CLEAN.replace("2021-03-14", "3/14/2021").replace("2020-11-02", "11/2/2020"),

@@ -39,7 +39,9 @@ def test_imports_run_down_the_module_map():
 def test_the_declared_libraries_are_the_imported_ones():
     config = ConfigParser()
     config.read(ROOT / "setup.cfg")
-    lines = config["options"]["install_requires"] + config["options.extras_require"]["dask"]
+    lines = config["options"]["install_requires"] + "".join(
+        config["options.extras_require"][extra] for extra in ("dask", "postgres")
+    )
     declared = set(re.findall(r"^[\w-]+", lines, re.MULTILINE))
     modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}
     owners = packages_distributions()

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
-from pathlib import Path
 from typing import Annotated, get_type_hints
 
 import typer
@@ -12,7 +11,10 @@ from ..graph.options import ReadOptions
 
 Pipeline = Annotated[str, typer.Argument(help="A pipeline's folder, or its installed package.")]
 GraphFiles = Annotated[
-    list[Path], typer.Argument(help="Catalogues, triples tables or RDF files, or one data folder.")
+    list[str],
+    typer.Argument(
+        help="Tables, databases, triples or RDF: files, a folder or a postgresql:// URL."
+    ),
 ]
 ComponentName = Annotated[
     str | None, typer.Option(help="The relsurf_enrich component, where there are several.")

@@ -3,13 +3,13 @@
 import logging
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from pydantic import ConfigDict, SkipValidation, TypeAdapter, ValidationError, with_config
 
 from ..detect.data import LabelledQuestion, TrainingData
 from ..errors import RelsurfError
@@ -17,13 +17,15 @@ from ..gold import match_labels, read_gold
 from ..graph.model import Graph
 from ..graph.options import ReadOptions
 from ..graph.schema import Schema
+from ..graph.sources.given import Source, as_sources
 from ..steering import read_steering
 
 STARTER_FOLDER = Path(__file__).parent.parent / "starter"
 
 _DATA_FOLDER_FILES = ("schema", "snippets", "questions", "synonyms")
 
-Paths = str | Path | Sequence[str | Path]
+# A path or a URL, a data frame, a sequence of those, or a mapping from table names to frames.
+Sources = Any
 
 logger = logging.getLogger(__name__)
 # spaCy checks the settings with a pydantic model, whose deprecated `schema` method nothing calls.
@@ -35,7 +37,7 @@ warnings.filterwarnings("ignore", 'Field name "schema" in "InitArgModel"')
 class Inputs:
     """The files and settings of one training run. Equal inputs give equal data."""
 
-    graph: tuple[Path, ...] = ()
+    graph: SkipValidation[tuple[Source, ...]] = ()
     schema: Path | None = None
     snippets: Path | None = None
     snippets_column: str | None = None
@@ -51,13 +53,14 @@ class Inputs:
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @classmethod
-    def from_settings(cls, graph: Paths | None = None, **settings: Any) -> "Inputs":
+    def from_settings(cls, graph: Sources = None, **settings: Any) -> "Inputs":
         """From a flat block of settings, in which None or an empty string means unset."""
         settings = {name: value for name, value in settings.items() if value not in (None, "")}
-        paths = _as_paths(graph)
-        if len(paths) == 1 and (graph_file := _find_file(paths[0], "graph")):
+        paths = as_sources(graph)
+        folder = paths[0] if len(paths) == 1 else None
+        if isinstance(folder, Path) and (graph_file := _find_file(folder, "graph")):
             for name in _DATA_FOLDER_FILES:
-                settings[name] = settings.get(name) or _find_file(paths[0], name)
+                settings[name] = settings.get(name) or _find_file(folder, name)
             paths = (graph_file,)
         options = {f.name: settings.pop(f.name) for f in fields(ReadOptions) if f.name in settings}
         reading = ReadOptions(**options)
@@ -75,7 +78,7 @@ class Inputs:
     @property
     def files(self) -> list[Path]:
         others = [self.schema, self.snippets, self.questions, self.labels, self.synonyms]
-        return [*self.graph, *filter(None, others)]
+        return [path for path in (*self.graph, *others) if isinstance(path, Path)]
 
     def stamp(self) -> object:
         """Changes when a setting does, or a file."""
@@ -104,8 +107,9 @@ def load_data(
 ) -> TrainingData:
     """Read every file before any learning starts, so that a bad one fails the run early."""
     # The readers bring in polars, which a loaded pipeline does without.
-    from ..graph.read import read_graph
+    from ..graph.read import read_data
     from ..graph.schema_file import describe_graph
+    from ..graph.summary import describe_dataset
     from ..graph.texts import read_questions, read_snippets
 
     if not inputs.graph:
@@ -113,8 +117,9 @@ def load_data(
     for path in inputs.files:
         if not path.exists():
             raise RelsurfError(f"{path} does not exist. Check the path.")
-    graph = read_graph(inputs.graph, schema or inputs.schema, lang=lang, options=inputs.options)
-    for line in describe_graph(graph):
+    schema_given = schema or inputs.schema
+    graph, dataset = read_data(inputs.graph, schema_given, lang=lang, options=inputs.options)
+    for line in describe_dataset(dataset) if dataset else describe_graph(graph):
         logger.info("%s", line)
     data = TrainingData(
         graph,
@@ -125,6 +130,8 @@ def load_data(
         scheduler=inputs.scheduler,
         workers=inputs.workers,
     )
+    if dataset:
+        data.dataset = dataset
     encoding = inputs.options.encoding
     if inputs.snippets:
         data.snippets = read_snippets(inputs.snippets, inputs.snippets_column, encoding=encoding)
@@ -136,11 +143,6 @@ def load_data(
         data.steering = read_steering(inputs.synonyms)
     data.labelled = _labelled_questions(graph, inputs.labels, examples)
     return data
-
-
-def _as_paths(paths: Paths | None) -> tuple[Path, ...]:
-    listed = [paths] if isinstance(paths, str | Path) else paths or []
-    return tuple(Path(path) for path in listed if path)
 
 
 def fingerprint(graph: Graph) -> str:

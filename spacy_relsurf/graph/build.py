@@ -1,27 +1,24 @@
 """Numbering the nodes of typed facts."""
 
-from collections import defaultdict
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
-from ..values.amounts import Value
-from .facts import Column, Facts
-from .measures import NO_VALUE, comparable, measure, spell_serial_dates
+from .facts import Facts
+from .measures import measure, tidy_values
 from .model import Graph
 from .namesakes import tell_apart
 from .options import ReadOptions
-from .schema import OBJECT, Schema, ValueKind
-from .strings import Strings
+from .schema import Schema
+from .sources.frames import strings_of
 
 
-def build_graph(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> Graph:
+def build_graph(
+    facts: Facts, schema: Schema, options: ReadOptions, lang: str
+) -> tuple[Graph, pl.DataFrame]:
+    """The graph, and each node's root type and key."""
     for column in facts.columns:
-        if column.object_type in schema.kinds:
-            column.pairs = column.pairs.filter(~pl.col("object").str.contains(NO_VALUE))
-        if schema.kinds.get(column.object_type) == "date":
-            column.pairs = column.pairs.with_columns(spell_serial_dates(column.keys(OBJECT)))
+        if kind := schema.kinds.get(column.object_type):
+            tidy_values(column, kind)
     numbers = _numbers(facts, schema, options, lang)
     nodes, triples = _number_nodes(facts, schema)
     nodes = nodes.join(_by_root(facts.entities, nodes, schema), on="node", how="left")
@@ -41,17 +38,18 @@ def build_graph(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -
     aliases = aliases.filter(pl.col("alias") != nodes["name"].gather(aliases["node"]))
     aliases = aliases.sort("node", "alias")
     values = nodes.join(numbers, on=["root", "key"], how="left", maintain_order="left")["value"]
-    return Graph(
+    graph = Graph(
         schema,
-        _strings(nodes["name"]),
-        _strings(nodes["id"]),
+        strings_of(nodes["name"]),
+        strings_of(nodes["id"]),
         nodes["root"].to_numpy().astype(np.int32),
         values.fill_null(np.nan).to_numpy().copy(),
         np.ascontiguousarray(triples.to_numpy(), dtype=np.int32),
-        _strings(aliases["alias"]),
+        strings_of(aliases["alias"]),
         aliases["node"].to_numpy().astype(np.int32),
         facts.origin and facts.origin.numbered(nodes["key"]),
     )
+    return graph, nodes.select("root", "key")
 
 
 def _number_nodes(facts: Facts, schema: Schema) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -66,28 +64,36 @@ def _number_nodes(facts: Facts, schema: Schema) -> tuple[pl.DataFrame, pl.DataFr
         for side in range(2)
         for column, relation in zip(facts.columns, relations, strict=True)
     )
+    half = len(ends) // 2
+    roots = _root_numbers(facts.records["type"], schema)
+    ends = pl.concat(
+        [ends, facts.records.select(root=roots, key="key").filter(pl.col("root") >= 0)]
+    )
     first = ends.with_row_index("row").select(pl.col("row").first().over("root", "key"))["row"]
     is_first = first == pl.int_range(len(ends), eager=True)
     numbers = (is_first.cum_sum() - 1).gather(first)
-    half = len(ends) // 2
     lengths = [len(column.pairs) for column in facts.columns]
     triples = pl.DataFrame(
         {
             "subject": numbers[:half],
             "relation": np.repeat(np.array(relations, dtype=np.int32), lengths),
-            "object": numbers[half:],
+            "object": numbers[half : 2 * half],
         }
     )
     return ends.filter(is_first).with_row_index("node"), triples.unique()
+
+
+def _root_numbers(types: pl.Series, schema: Schema) -> pl.Expr:
+    roots = {name: schema.root(name) for name in types.drop_nulls().unique()}
+    numbers = {n: schema.root_types.index(r) for n, r in roots.items() if r in schema.root_types}
+    return pl.col("type").replace_strict(numbers, default=-1, return_dtype=pl.Int32)
 
 
 def _by_root(
     listed: pl.DataFrame, nodes: pl.DataFrame, schema: Schema, keep_all: bool = False
 ) -> pl.DataFrame:
     """Rows of `Facts.entities` or `Facts.aliases`, with a node in place of the type and key."""
-    roots = {name: schema.root(name) for name in listed["type"].drop_nulls().unique()}
-    numbers = {n: schema.root_types.index(r) for n, r in roots.items() if r in schema.root_types}
-    root = pl.col("type").replace_strict(numbers, default=-1, return_dtype=pl.Int32)
+    root = _root_numbers(listed["type"], schema)
     found = listed.join(nodes.select("node", "root", "key"), on="key")
     found = found.filter(pl.col("type").is_null() | (root == pl.col("root")))
     found = found.drop("type", "key", "root")
@@ -95,33 +101,9 @@ def _by_root(
 
 
 def _numbers(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> pl.DataFrame:
-    by_source: dict[str, list[tuple[Column, ValueKind]]] = defaultdict(list)
-    declared: dict[tuple[int, str], float] = {}
-    for column in facts.columns:
-        if kind := schema.kinds.get(column.object_type):
-            if kind == column.kind:
-                root = schema.root_types.index(schema.root(column.object_type))
-                declared |= {(root, text): number for text, number in column.values.items()}
-                is_open = ~pl.col("object").is_in(list(column.values))
-                column = replace(column, pairs=column.pairs.filter(is_open))
-            by_source[column.source].append((column, kind))
-    readings: dict[str, dict[str, Value]] = defaultdict(dict)
-    texts = defaultdict(list)
-    for columns in by_source.values():
-        for (column, _), found in zip(columns, measure(columns, options, lang), strict=True):
-            readings[column.object_type] |= found
-            texts[column.object_type].append(column.keys(OBJECT))
-    numbers = {
-        (schema.root_types.index(schema.root(name)), text): number
-        for name in sorted(readings)
-        for text, number in comparable(name, readings[name], pl.concat(texts[name])).items()
-    } | declared
-    columns_types = {"root": pl.Int32, "key": pl.String, "value": pl.Float64}
-    return pl.DataFrame([(*key, n) for key, n in numbers.items()], columns_types, orient="row")
-
-
-def _strings(texts: pl.Series) -> Strings:
-    offsets = np.zeros(len(texts) + 1, dtype=np.int64)
-    np.cumsum(texts.str.len_bytes().to_numpy(), out=offsets[1:])
-    joined = texts.str.join("").cast(pl.Binary).item()
-    return Strings(np.frombuffer(bytearray(joined), dtype=np.uint8), offsets)
+    types = {"root": pl.Int32, "key": pl.String, "value": pl.Float64}
+    frames = [pl.DataFrame(schema=types)]
+    for name, numbers in sorted(measure(facts.columns, schema, options, lang).items()):
+        roots = np.full(len(numbers), schema.root_types.index(schema.root(name)))
+        frames.append(pl.DataFrame([roots, [*numbers], [*numbers.values()]], types, orient="col"))
+    return pl.concat(frames).unique(["root", "key"], keep="last")

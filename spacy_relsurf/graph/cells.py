@@ -26,7 +26,7 @@ def read_cells(
     if kind == "text":
         return Column(name), replace(cells, values=np.full(len(cells.texts), np.nan))
     texts = list(cells.texts)
-    respelt = [_respelt(text, kind) for text in texts]
+    respelt = [respell(text, kind) for text in texts]
     if respelt != texts:
         cells = cells.rewritten(respelt)
         texts = list(cells.texts)
@@ -46,7 +46,7 @@ def read_cells(
     return replace(column, unread=unread), replace(cells, values=values)
 
 
-def _respelt(text: str, kind: Kind) -> str | None:
+def respell(text: str, kind: Kind) -> str | None:
     """Undoes what programs do to values, which no person wrote or would want to read."""
     if not text[-1].isdigit():
         return None if has_no_value(text) else text

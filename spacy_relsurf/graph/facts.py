@@ -9,6 +9,7 @@ from .origin import Origin
 from .schema import ValueKind
 
 ENTITY_COLUMNS = dict.fromkeys(("type", "key", "name", "id"), pl.String)
+_RECORD_COLUMNS = dict.fromkeys(("type", "key"), pl.String)
 ALIAS_COLUMNS = dict.fromkeys(("type", "key", "alias"), pl.String)
 
 
@@ -22,10 +23,11 @@ class Column:
     subject_type: str = ""
     object_type: str = ""
     iri: str = ""
-    decimal_mark: str | None = "."  # see Table
+    decimal_mark: str | None = "."  # see Sheet
     # Where the source declares them: the objects' kind, and the numbers of some of their keys.
     kind: ValueKind | None = None
     values: dict[str, float] = field(default_factory=dict)
+    is_read: bool = False  # a table's column, whose objects are names if it has no kind
 
     def keys(self, side: int) -> pl.Series:
         return self.pairs.to_series(side)
@@ -40,11 +42,14 @@ class Facts:
     aliases: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=ALIAS_COLUMNS))
     parents: dict[str, str] = field(default_factory=dict)
     origin: Origin | None = None
+    # The types and keys that are nodes even if no fact mentions them.
+    records: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_RECORD_COLUMNS))
 
     def extend(self, other: "Facts") -> None:
         self.columns += other.columns
         self.entities = pl.concat([self.entities, other.entities])
         self.aliases = pl.concat([self.aliases, other.aliases])
+        self.records = pl.concat([self.records, other.records])
         self.parents |= other.parents
         self.origin = other.origin or self.origin
 
@@ -64,9 +69,3 @@ def sample(texts: pl.Series, size: int = 300) -> list[str]:
     """Some of the distinct texts, the same ones whatever their order."""
     distinct = texts.drop_nulls().unique()
     return sorted(distinct.gather(distinct.hash(0).arg_sort().head(size)))
-
-
-def share_in(texts: pl.Series, others: pl.Series) -> float:
-    """The share of the distinct texts that are among the others."""
-    distinct = texts.drop_nulls().unique()
-    return int(distinct.is_in(others.implode()).sum()) / max(len(distinct), 1)

@@ -27,6 +27,10 @@ def record_word(table_name: str, lang: str) -> str:
     return singular(stem_words(table_name), lang)
 
 
+def relation_name(words: str) -> str:
+    return re.sub(r"_ids?$", "", words)
+
+
 def distinctness(cells: Cells) -> float:
     return len(cells.texts) / max(len(cells.codes), 1)
 

@@ -29,8 +29,7 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
     values = {
         id(column): kind
         for column in facts.columns
-        if not column.object_type
-        and (kind := column.kind or infer_kind(column.name, column.keys(OBJECT), lang))
+        if not column.object_type and (kind := _kind(column.name, column, lang))
     }
     for group in _cluster(facts, schema, fixed, set(values)):
         _assign_types(group, facts, schema, taken, lang)
@@ -44,6 +43,11 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
             schema.kinds[column.object_type] = kind
             taken.add(column.object_type)
     return _with_relations(schema, facts, given)
+
+
+def _kind(name: str, column: Column, lang: str) -> ValueKind | None:
+    is_settled = column.kind or column.is_read
+    return column.kind if is_settled else infer_kind(name, column.keys(OBJECT), lang)
 
 
 def _given_relation(column: Column, given: Schema) -> Relation | None:
@@ -60,9 +64,7 @@ def _given_kinds(facts: Facts, types: set[str], lang: str) -> dict[str, ValueKin
     kinds = {}
     for name in sorted(types - {column.subject_type for column in facts.columns}):
         columns = [column for column in facts.columns if column.object_type == name]
-        found = Counter(
-            c.kind or infer_kind(f"{name}_{c.name}", c.keys(OBJECT), lang) for c in columns
-        )
+        found = Counter(_kind(f"{name}_{c.name}", c, lang) for c in columns)
         if found and (kind := found.most_common(1)[0][0]):
             kinds[name] = kind
     return kinds

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from ..values.amounts import YEARS, Value, read_value
+from ..values.amounts import YEARS, Value, ValueKind, read_value
 from ..values.dates import parse_date
 from ..values.units import MINUTES, SCALES, currency, is_unit, unit_code
 from .records import Kind
@@ -86,21 +86,24 @@ def has_no_value(text: str) -> bool:
 
 
 def infer_kind(
-    name: str, sample: Sequence[str], lang: str, stored: str = "", least: float = 0.75
+    name: str, sample: Sequence[str], lang: str, is_number: bool = False, least: float = 0.75
 ) -> Kind:
-    """The kind that at least the share `least` of a column's distinct texts can be read as."""
+    """The kind that at least the share `least` of a column's distinct texts can be read as.
+
+    `is_number` says that a database stores them as numbers, so that they spell no code.
+    """
     header = read_header(name)
     written = [text for text in sample if not has_no_value(text)]
     if not written:
-        return "number" if stored == "number" else "text"
+        return "number" if is_number else "text"
     if are_flags(header, {text.lower() for text in written}):
         return "flag"
     if any(text.isdecimal() and len(text) > _EXACT_DIGITS for text in written):
         return "number" if header.is_measure and not header.is_code else "text"
     if header.is_id:
         are_counted = all(re.fullmatch(r"-?(0|[1-9]\d*)(\.0)?", text) for text in written)
-        return "number" if are_counted or stored == "number" else "text"
-    if stored != "number" and (header.is_code or _are_padded(header, written)):
+        return "number" if are_counted or is_number else "text"
+    if not is_number and (header.is_code or _are_padded(header, written)):
         return "text"
     values: list[Value] = []
     written = [text for text in written if text.lower() not in FREE]
@@ -110,6 +113,13 @@ def infer_kind(
         elif count - len(values) > (1 - least) * len(written):
             return "text"
     return _kind_of_values(header, values) if values else "text"
+
+
+def value_kind(header: Header, kind: Kind) -> ValueKind | None:
+    """A column's kind in the graph view, where ids and flags are names."""
+    if kind in ("text", "flag") or header.is_id:
+        return None
+    return "date" if kind == "year" else kind
 
 
 def are_flags(header: Header, texts: set[str]) -> bool:

@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .identity import find_id, header_words, is_unique, record_word
+from .identity import distinctness, find_id, header_words, is_unique, record_word
 from .kinds import read_header
 from .records import Cells, Link, Table
 from .words import ID_WORDS, NAME_WORDS, ROLE_WORDS, singular
+
+# The column that a table gains when another refers to its records by first and last name.
+FULL_NAME = "full name"
 
 _SUFFIXES = (*ID_WORDS, "ids", "code", "no", "number", "key", "name")
 
@@ -31,6 +34,11 @@ def declared_links(links: Iterable[Link], tables: list[Table]) -> Iterator[Link]
                 yield Link(table.name, columns, target.name, ends)
 
 
+def full_names(table: Table, cells: dict[str, Cells]) -> Cells:
+    parts = zip(*(cells[name].row_texts() for name in table.label), strict=True)
+    return Cells.of([" ".join(filter(None, names)) for names in parts])
+
+
 @dataclass
 class _End:
     table: Table
@@ -50,7 +58,7 @@ class _End:
 
     @cached_property
     def is_number(self) -> bool:
-        return self.table.column(self.name).kind == "number"
+        return self.name != FULL_NAME and self.table.column(self.name).kind == "number"
 
     @cached_property
     def texts(self) -> set[str]:
@@ -74,7 +82,13 @@ def infer_links(
         if not table.owner
         for name in _identifiers(table, cells[table.name], lang)
     ]
+    targets += [
+        _End(table, FULL_NAME, full_names(table, cells[table.name]), lang)
+        for table in tables
+        if len(table.label) == 2 and not declared and FULL_NAME not in cells[table.name]
+    ]
     linked = {(link.table, name) for link in declared for name in link.columns}
+    linked |= {(table.owner, table.columns[1].name) for table in tables if table.owner}
     pairs = {(link.target, link.target_columns, link.table) for link in declared}
     links = []
     for table in tables:
@@ -99,13 +113,17 @@ def _identifiers(table: Table, cells: dict[str, Cells], lang: str) -> list[str]:
     names = [key[0] for key in (table.key, table.label) if len(key) == 1]
     names += [c.name for c in table.columns if header_words(c.name, lang) in (*ID_WORDS, "code")]
     names += filter(None, [find_id(table, cells, lang)])
-    return [name for name in dict.fromkeys(names) if is_unique(cells[name])]
+    return [
+        name
+        for name in dict.fromkeys(names)
+        if is_unique(cells[name]) or ((name,) == table.label and distinctness(cells[name]) >= 0.8)
+    ]
 
 
 def _fit(end: _End, target: _End, by_values: bool) -> float:
     """How well a column refers to a target: 0 for not at all."""
     is_own = target.table.name == (end.table.owner or end.table.name)
-    is_identity = (end.name,) in (end.table.key, end.table.label)
+    is_identity = (end.name,) == end.table.key or end.name in end.table.label
     if is_own and is_identity:
         return 0
     if end.is_number and read_header(end.name).is_measure and not end.words.endswith(_SUFFIXES):

@@ -1,62 +1,97 @@
 """Cells that hold several values."""
 
 import ast
+import re
+from collections.abc import Callable, Sequence
 
-import polars as pl
+import numpy as np
 
-from .facts import sample, share_in
-from .grids import tidy
-from .measures import infer_kind
+from .kinds import infer_kind
 from .people import look_like_people
-from .words import singular
+from .records import Cells
+from .words import singular, snake_case
+
+Split = Callable[[str], list[str]]
 
 _SURE_SEPARATORS = ("|", "\n", ";")
 _LONGEST_MEMBER = 6  # mean words; longer parts are clauses
+_PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""")
+# What follows a comma inside one name.
+_NAME_ENDING = r"(?i:inc|ltd|llc|llp|plc|co|corp|gmbh|s\.?a|jr|sr|ii|iii|ph\.?d|m\.?d)\.?(?:,|$)"
 
 
-def split_cells(cells: pl.Series, lang: str, is_list: bool | None = None) -> pl.Series:
-    """A list for each cell. Unless told, cells are split only if the column shows lists."""
-    if cells.dtype == pl.List:
-        return cells
-    written = cells.drop_nulls()
-    if is_list is not False and written.str.contains(r"""^\[(['"].*['"])?\]$""").all():
-        return pl.Series(cells.name, map(_printed_list, cells), pl.List(pl.String))
-    for separator in () if is_list is False else (*_SURE_SEPARATORS, ",", " / "):
-        if written.str.contains(separator, literal=True).any():
-            lists = tidy(cells.str.split(separator))
-            if is_list or _shows_lists(written, lists.drop_nulls().unique(), separator, lang):
-                return lists
-    return cells.reshape((-1, 1)).arr.to_list()
+def find_split(name: str, cells: Cells, lang: str, *, is_list: bool = False) -> Split | None:
+    """How to part a cell into its items. Unless told, only if the column shows lists."""
+    texts = cells.sample(1000)
+    if not texts:
+        return None
+    if all(map(_PRINTED_LIST.fullmatch, texts)):
+        return _printed_list
+    written = cells.texts.data.tobytes()
+    for separator in (*_SURE_SEPARATORS, ",", " / "):
+        if separator.encode() in written:
+            split = _splitter(separator)
+            if is_list or _shows_lists(name, texts, separator, lang):
+                return split
+    return None
 
 
-def _printed_list(cell: str | None) -> list[str]:
+def list_items(cells: Cells, split: Split) -> tuple[np.ndarray, Cells]:
+    """A row for each item: the position of its owner, and its text."""
+    lists = [list(dict.fromkeys(split(text))) for text in cells.texts]
+    items = Cells.of([item for members in lists for item in members])
+    lengths = np.array([*map(len, lists), 0])
+    starts = np.cumsum(lengths) - lengths
+    sizes = lengths[cells.codes]
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    places = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
+    return owners, Cells(
+        items.texts, items.values, items.codes[starts[cells.codes][owners] + places]
+    )
+
+
+def _splitter(separator: str) -> Split:
+    pattern = rf",(?! ?{_NAME_ENDING})" if separator == "," else re.escape(separator)
+    return lambda text: [part.strip() for part in re.split(pattern, text) if part.strip()]
+
+
+def _printed_list(cell: str) -> list[str]:
     """A list as JSON or Python writes it."""
     try:
-        return [str(member).strip() for member in ast.literal_eval(cell or "[]")]
+        return [str(member).strip() for member in ast.literal_eval(cell)]
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return [cell or ""]
+        return [cell]
 
 
-def _shows_lists(cells: pl.Series, lists: pl.Series, separator: str, lang: str) -> bool:
-    several = lists.filter(lists.list.len() > 1)
-    parts = several.explode()
-    if several.is_empty() or _is_prose(cells, parts):
+def _shows_lists(name: str, texts: Sequence[str], separator: str, lang: str) -> bool:
+    lists = list(map(_splitter(separator), texts))
+    several = [members for members in lists if len(members) > 1]
+    parts = [part for members in several for part in members]
+    if not several or _is_prose(texts, parts):
         return False
     if separator in _SURE_SEPARATORS:
-        return True
-    if infer_kind(cells.name, cells, lang):  # 1,200 or May 3, 2020
+        return 50 * len(several) >= len(lists)
+    if infer_kind(name, texts[:300], lang) != "text":  # 1,200 or May 3, 2020
         return False
-    if singular(cells.name, lang) != cells.name or look_like_people(sample(parts)):
+    words = snake_case(name)
+    members = sorted({part for members in lists for part in members})
+    if look_like_people(members[:: len(members) // 300 + 1]):
+        return True
+    alone = {members[0] for members in lists if len(members) == 1}
+    first = {members[0] for members in several}
+    later = {part for members in several for part in members[1:]}
+    is_inverted = not alone and not first & later and not any(map(str.islower, parts))
+    if is_inverted and look_like_people(texts[:300]):  # Smith, John
+        return False
+    if singular(words, lang) != words and not words.endswith(("address", "status")):
         return True
     # In "Lyon, Ohio" each part keeps to its place. The members of a list move about.
-    alone = lists.filter(lists.list.len() == 1).explode()
-    first, later = several.list.first(), several.list.slice(1).explode()
-    leads = share_in(first, pl.concat([alone, later]))
-    follows = share_in(later, pl.concat([alone, first]))
+    leads = len(first & (alone | later)) / len(first)
+    follows = len(later & (alone | first)) / len(later)
     return min(leads, follows) >= 0.25 or (leads >= 0.5 and 2 * len(several) < len(lists))
 
 
-def _is_prose(cells: pl.Series, parts: pl.Series) -> bool:
-    spaces = parts.str.count_matches(" ").sum()
-    sentences = cells.str.contains(r" \p{Ll}{2,}[.!?]$").sum()
-    return spaces / len(parts) + 1 > _LONGEST_MEMBER or 2 * sentences > len(cells)
+def _is_prose(texts: Sequence[str], parts: Sequence[str]) -> bool:
+    spaces = sum(part.count(" ") for part in parts)
+    sentences = sum(bool(re.search(r" [a-zà-ÿ]{2,}[.!?]$", text)) for text in texts)
+    return spaces / len(parts) + 1 > _LONGEST_MEMBER or 2 * sentences > len(texts)

@@ -1,205 +1,98 @@
-"""Columns of values: their kind, their notation and their numbers."""
+"""A graph's values: their kind and their numbers, by the readers of a table's columns."""
 
 import logging
-import math
-import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, timedelta
-from itertools import chain, product
 
+import numpy as np
 import polars as pl
 
 from ..errors import RelsurfError
-from ..values.amounts import YEARS, Value, read_value
 from ..values.dates import parse_date
-from ..values.units import MINUTES, UNIT_FAMILIES, currency
+from . import kinds, records
+from .cells import read_cells, respell
 from .facts import Column, sample
+from .notation import settle_notations
 from .options import ReadOptions
-from .schema import ValueKind
-from .words import CODE_WORDS, MEASURE_WORDS, TIME_WORDS
+from .schema import OBJECT, Schema, ValueKind
+from .sources.frames import cells_of
 
 logger = logging.getLogger(__name__)
-
-NO_VALUE = r"(?i)^(n/?a|n\.a\.|nan|none|nil|null|unknown|tb[acd]|[-–—?.]+|-?inf(inity)?)$"
-_MARKS, _ORDERS = (".", ","), ("dmy", "mdy")
-_MAIN_CURRENCIES = ("usd", "eur", "gbp")
-_RECENT_YEARS = range(1800, 2041)
-_SERIAL_DAYS = range(10_000, 80_000)  # how spreadsheets count the days from 1927 to 2119
 
 
 def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
     """The kind of value that a relation's objects are, or None if they are names."""
-    words = set(name.split("_"))
-    written = [text for text in sample(texts) if not re.match(NO_VALUE, text)]
-    if not written or words & CODE_WORDS or any(re.fullmatch(r"0\d{2,}", t) for t in written):
-        return None
-    values: list[Value] = []
-    for count, text in enumerate(written, 1):
-        if value := _any_reading(text, lang):
-            values.append(value)
-        elif count - len(values) > 0.25 * len(written):
-            return None
-    kinds = Counter(value.kind for value in values)
-    numbers = [value for value in values if value.kind == "number"]
-    if all(_bare_date(value) for value in numbers) and numbers and _is_dated(name, numbers):
-        return "date"
-    for kind in ("date", "money", "duration"):
-        if kinds[kind] and kinds[kind] >= 0.2 * len(values):
-            return kind
-    units = Counter(value.unit for value in numbers)
-    if len(units) > 3 and 2 * max(units.values()) < len(numbers):  # 12A, 14B, 7 Oaks
-        return None
-    if _header_currency(name):
-        return "money"
-    # A count of days or hours is asked about by its own number, which minutes would change.
-    return "duration" if _header_minutes(name) == 1 else "number"
+    written = sample(texts)
+    kind = kinds.infer_kind(name, written, lang)
+    is_binary = kind == "flag" and set(written) <= {"0", "1"}
+    return kinds.value_kind(kinds.read_header(name), "number" if is_binary else kind)
 
 
-def _header_currency(name: str) -> str:
-    words = name.split("_")
-    codes = [word for word in words if word in _MAIN_CURRENCIES]
-    if not codes and len(words) > 1 and currency(words[-1].upper()):
-        from wordfreq import zipf_frequency
-
-        # Many currency codes are also words: ALL, TOP, CUP.
-        codes = words[-1:] if zipf_frequency(words[-1], "en") < 3.8 else []
-    return codes[0].upper() if codes else ""
-
-
-def _is_dated(name: str, numbers: list[Value]) -> bool:
-    """Whether numbers that could be dates are, going by their header and their range."""
-    words = name.split("_")
-    if {"per", *MEASURE_WORDS}.intersection(words):
-        return False
-    if not all(int(value.number) in YEARS for value in numbers):
-        return "date" in words
-    units = {*MINUTES, *_MAIN_CURRENCIES, *chain.from_iterable(UNIT_FAMILIES)} - {"in"}
-    is_amount = units.intersection(words) or re.search(r"[^s]s$", name)  # a plural is a count
-    is_recent = all(int(value.number) in _RECENT_YEARS for value in numbers)
-    return bool(TIME_WORDS.intersection(words)) or (is_recent and not is_amount)
-
-
-def _bare_date(value: Value) -> int | None:
-    """The date that a plain number stands for: a year, yyyymmdd or a spreadsheet's day."""
-    if value.unit or not value.number.is_integer():
-        return None
-    number = int(value.number)
-    if number in YEARS:
-        return number * 10000
-    if number in _SERIAL_DAYS:
-        return int(f"{date(1899, 12, 30) + timedelta(number):%Y%m%d}")
-    return parse_date(f"{number // 10000}-{number // 100 % 100}-{number % 100}")
-
-
-def spell_serial_dates(texts: pl.Series) -> pl.Series:
-    """Dates that a spreadsheet saved as day counts, which no reader could tell as written."""
-    counts = texts.filter(texts.str.contains(r"^\d{5}$")).unique()
-    days = {text: _bare_date(Value("number", float(text))) for text in counts}
-    spelt = {t: f"{d // 10000}-{d // 100 % 100:02}-{d % 100:02}" for t, d in days.items() if d}
-    return texts.replace(spelt) if spelt else texts
-
-
-def _header_minutes(name: str) -> float | None:
-    return MINUTES.get(name.rpartition("_")[2])
-
-
-def _any_reading(text: str, lang: str) -> Value | None:
-    readings = (read_value(text, *notation, lang) for notation in product(_MARKS, _ORDERS))
-    return next(filter(None, readings), None)
+def tidy_values(column: Column, kind: ValueKind) -> None:
+    """Drops the facts whose object stands for no value, and spells out a spreadsheet's dates."""
+    texts = column.keys(OBJECT)
+    odd = texts.filter(texts.str.contains(rf"{kinds.NO_VALUE}|^\d{{5}}([.,]\d+)?$")).unique()
+    changes = {text: new for text in odd if (new := respell(text, kind)) != text}
+    if changes:
+        column.pairs = column.pairs.with_columns(texts.replace(changes)).drop_nulls()
 
 
 def measure(
-    columns: Sequence[tuple[Column, ValueKind]], options: ReadOptions, lang: str
-) -> list[dict[str, Value]]:
-    """For each column of values from one source, the readings of its distinct texts."""
-    texts = [column.keys(1).unique().sort() for column, _ in columns]
-    marks = [_evidence(column, "decimal_mark", _MARKS, r"\d[.,]\d", lang) for column in texts]
-    orders = [_evidence(column, "date_order", _ORDERS, r"^\d\d?[-/]\d", lang) for column in texts]
-    readings = []
-    for i, (column, kind) in enumerate(columns):
-        mark = _settle(column, "decimal_mark", marks, i, options.decimal_mark, column.decimal_mark)
-        order = _settle(column, "date_order", orders, i, options.date_order, None)
-        found = {text: read_value(text, mark or ".", order, lang) for text in texts[i]}
-        fitted = {text: _as_kind(value, kind, column.name) for text, value in found.items()}
-        readings.append({text: value for text, value in fitted.items() if value})
-    return readings
+    columns: Sequence[Column], schema: Schema, options: ReadOptions, lang: str
+) -> dict[str, dict[str, float]]:
+    """For each type of value, the numbers of its texts."""
+    numbers: dict[str, dict[str, float]] = defaultdict(dict)
+    unread: dict[str, list[tuple[Column, pl.Series]]] = defaultdict(list)
+    for column in columns:
+        if kind := schema.kinds.get(column.object_type):
+            known = column.values if kind == column.kind else {}
+            numbers[column.object_type] |= known
+            texts = column.keys(OBJECT)
+            texts = texts.filter(~texts.is_in(pl.Series(list(known), dtype=pl.String).implode()))
+            if len(texts):
+                unread[column.object_type].append((column, texts))
+    by_source = defaultdict(list)
+    for (column, texts), *others in unread.values():
+        cells = cells_of(pl.concat([texts, *(more for _, more in others)]))
+        by_source[column.source, column.decimal_mark].append((column, cells))
+    for (source, mark), listed in by_source.items():
+        named = [(column.name, cells.texts) for column, cells in listed]
+        notations = settle_notations(named, source, mark, options, lang)
+        for (column, cells), notation in zip(listed, notations, strict=True):
+            if isinstance(notation, RelsurfError):
+                raise notation
+            kind = schema.kinds[column.object_type]
+            typed, cells = read_cells(column.name, cells, kind, notation, lang)
+            numbers[column.object_type] |= graph_values(typed, cells, lang)
+            if typed.unread:
+                logger.warning(
+                    "%s: %d values, such as %r, can't be compared with the rest. They are shown "
+                    "as written, and left out of comparisons.",
+                    *(column.name, typed.unread, cells.texts[np.isnan(cells.values).argmax()]),
+                )
+    return numbers
 
 
-Evidence = tuple[dict[str, str], str | None]  # a text that proves each setting; one that needs it
-
-
-def _evidence(
-    texts: pl.Series, option: str, settings: Sequence[str], pattern: str, lang: str
-) -> Evidence:
-    proofs: dict[str, str] = {}
-    open_text = None
-    for text in sample(texts.filter(texts.str.contains(pattern)), 2000):
-        values = {s: read_value(text, lang=lang, **{option: s}) for s in settings}
-        valid = [setting for setting, value in values.items() if value]
-        if len(valid) == 1:
-            proofs.setdefault(valid[0], text)
-        elif len(set(values.values())) > 1:
-            open_text = open_text or text
-    return proofs, open_text
-
-
-def _settle(
-    column: Column,
-    option: str,
-    evidence: list[Evidence],
-    position: int,
-    chosen: str | None,
-    usual: str | None,
-) -> str | None:
-    """The column's own evidence decides, then the user, then other columns and the format."""
-    proofs, open_text = evidence[position]
-    if len(proofs) == 1:
-        return next(iter(proofs))
-    elsewhere = {setting for found, _ in evidence for setting in found}
-    if chosen or not (proofs or open_text):
-        return chosen
-    if not proofs and len(candidates := elsewhere | {usual} - {None}) == 1:
-        return candidates.pop()
-    settings = _MARKS if option == "decimal_mark" else _ORDERS
-    remedy = " or ".join(f"--{option.replace('_', '-')} {setting}" for setting in settings)
-    problem = (
-        f"{' and '.join(map(repr, proofs.values()))} are written in different ways"
-        if proofs
-        else f"{open_text!r} can be read in two ways"
-    )
-    raise RelsurfError(f"{column.source}, column {column.name}: {problem}. Pass {remedy}.")
-
-
-def _as_kind(value: Value | None, kind: ValueKind, name: str) -> Value | None:
-    if value is None or value.kind == kind:
-        return value
-    if value.kind != "number":
-        return value if kind == "number" and value.kind != "date" else None
-    if kind == "date":
-        return Value(kind, day) if (day := _bare_date(value)) else None
-    if value.unit and (kind, value.unit) != ("duration", "m"):
-        return None
-    scale = _header_minutes(name) if kind == "duration" and not value.unit else None
-    return Value(
-        kind, value.number * (scale or 1), _header_currency(name) if kind == "money" else ""
-    )
-
-
-def comparable(type_name: str, readings: dict[str, Value], texts: pl.Series) -> dict[str, float]:
-    """The numbers of one type's texts: in its commonest currency or unit, or else NaN."""
-    counts = dict(texts.value_counts().rows())
-    units: Counter[str] = Counter()
-    for text, value in sorted(readings.items()):
-        units[value.unit] += counts[text]
-    usual = next((unit for unit, _ in units.most_common() if unit), "")
-    family = next((sizes for sizes in UNIT_FAMILIES if usual in sizes), {usual: 1})
-    scales = {unit: size / family[usual] for unit, size in family.items()} | {"": 1}
-    numbers = {t: v.number * scales[v.unit] for t, v in readings.items() if v.unit in scales}
-    if others := sorted(counts.keys() - numbers.keys()):
-        logger.warning(
-            "%s: %d of %d values, such as %r, can't be compared with the rest. They are shown as "
-            "written, and left out of comparisons.",
-            *(type_name, len(others), len(counts), others[0]),
-        )
-    return numbers | dict.fromkeys(others, math.nan)
+def graph_values(
+    column: records.Column, cells: records.Cells, lang: str, rows: np.ndarray | slice = slice(None)
+) -> dict[str, float]:
+    """The texts of some rows, with their numbers as `Graph.values` has them."""
+    used = np.unique(cells.codes[rows])
+    used = used[used >= 0]
+    texts, values = list(cells.texts.take(used)), cells.values[used]
+    if column.kind == "year":
+        values *= 10000
+    elif column.kind == "date":
+        known = np.flatnonzero(~np.isnan(values))
+        days = (values[known] // 86400).astype(np.int64).astype("datetime64[D]")
+        months = days.astype("datetime64[M]")
+        years, month = np.divmod(months.astype(np.int64), 12)
+        day = (days - months).astype(np.int64) + 1
+        values[known] = (years + 1970) * 10000 + (month + 1) * 100 + day
+        # Only its text says whether a date stands for a whole month or year.
+        for i in known[day == 1].tolist() if column.precision in ("month", "mixed") else ():
+            if texts[i].isdecimal() and len(texts[i]) == 4:
+                values[i] -= 101
+            elif (parse_date(texts[i], "dmy", lang) or 1) % 100 == 0:
+                values[i] -= 1
+    return dict(zip(texts, values.tolist(), strict=True))

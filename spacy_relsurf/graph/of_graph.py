@@ -21,7 +21,10 @@ def dataset_of_graph(graph: Graph) -> Dataset:
     """A relation is a column if no subject has two objects, and otherwise a list table."""
     schema = graph.schema
     subjects = set(schema.end_roots[::2])
-    members = [np.flatnonzero(graph.node_types == root) for root in range(len(schema.root_types))]
+    # The best-connected come first, in a table and in a list, and so in answers.
+    degrees = np.bincount(graph.triples[:, ::2].ravel(), minlength=len(graph))
+    ranked = np.argsort(-degrees, kind="stable")
+    members = [ranked[graph.node_types[ranked] == root] for root in range(len(schema.root_types))]
     rows = np.zeros(len(graph), dtype=np.int32)  # of each node, in its own table
     for nodes in members:
         rows[nodes] = np.arange(len(nodes))
@@ -34,7 +37,9 @@ def dataset_of_graph(graph: Graph) -> Dataset:
         and 0 < len(members[root]) <= 2
         and are_flags(read_header(name), {graph.names[n].lower() for n in members[root].tolist()})
     }
-    order = np.argsort(graph.triples[:, 1], kind="stable")
+    order = np.lexsort(
+        (-degrees[graph.triples[:, 2]], rows[graph.triples[:, 0]], graph.triples[:, 1])
+    )
     bounds = np.searchsorted(graph.triples[order, 1], np.arange(len(schema.relations) + 1))
     tables: list[Table] = []
     links: list[Link] = []

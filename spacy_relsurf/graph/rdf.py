@@ -12,11 +12,11 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 from ..errors import RelsurfError
 from .facts import Facts
 from .files import file_format, open_text
-from .grids import tidy
 from .options import ReadOptions
 from .rdf_classes import BUILT_IN, RDF, RDFS, Classes, local_name
 from .schema import Relation
-from .triples import check_relation_count
+from .sources.frames import tidy
+from .sources.triples import check_relation_count
 
 RDF_FORMATS = {
     "ttl": RdfFormat.TURTLE,

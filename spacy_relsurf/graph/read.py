@@ -1,88 +1,152 @@
-"""Reading a graph from users' files."""
+"""Reading users' data, as records and as a graph."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ..errors import RelsurfError
 from .assemble import assemble
 from .build import build_graph
-from .catalogue import read_catalogues
 from .facts import Facts
-from .grids import under_header
 from .infer import infer_schema
 from .model import Graph
+from .of_graph import dataset_of_graph
 from .options import ReadOptions
-from .rdf import is_rdf, read_rdf
-from .records import Cells, Dataset
+from .rdf import RDF_FORMATS, is_rdf, read_rdf
+from .records import Dataset, Server
 from .schema import Schema
 from .schema_file import read_schema
-from .sources.sheet import Sheet, distinct_names, sheet_of_rows
-from .sources.sqlite import is_sqlite, read_sqlite
-from .tables import _read_delimited, read_tables
-from .triples import read_triples, triple_columns
+from .sources.frames import read_frame
+from .sources.given import Address, Frame, as_sources
+from .sources.postgres import read_postgres
+from .sources.sheet import Sheet, sheet_of_rows
+from .sources.tables import DATABASE_FORMATS, TABLE_FORMATS, data_files, read_tables
+from .sources.triples import read_triples, triple_columns
+from .stacking import stack_parts
+from .stated import Stated
+from .view import View
+
+logger = logging.getLogger(__name__)
+
+_DEFAULTS = ReadOptions()
 
 
 def read_graph(
-    paths: Sequence[Path],
+    paths: Any,
     schema: Path | Schema | None = None,
     *,
     lang: str = "en",
-    options: ReadOptions = ReadOptions(),  # noqa: B008 (it is frozen)
+    options: ReadOptions = _DEFAULTS,
 ) -> Graph:
-    """One graph from catalogues, tables of triples and RDF. What the schema omits is inferred."""
-    open_kinds: set[str] = set()
-    if not isinstance(schema, Schema):
-        schema, open_kinds = read_schema(Path(schema)) if schema else (Schema(()), open_kinds)
-    facts = _read_facts([Path(path) for path in paths], schema, options, lang)
-    if not facts.columns:
-        raise RelsurfError(
-            f"Found no facts in {', '.join(map(str, paths)) or 'an empty list of files'}. A graph "
-            "is a catalogue with a row for each item, a table of triples, or RDF."
-        )
-    return build_graph(facts, infer_schema(facts, schema, open_kinds, lang), options, lang)
+    """One graph from tables, databases, triples and RDF. What the schema omits is inferred."""
+    return read_data(paths, schema, lang=lang, options=options)[0]
 
 
-def read_dataset(
-    sources: Sequence[Path],
-    *,
-    lang: str = "en",
-    options: ReadOptions = ReadOptions(),  # noqa: B008
-) -> Dataset:
-    """The records of SQLite files and delimited text."""
-    sheets = []
-    for path in map(Path, sources):
-        if is_sqlite(path):
-            sheets += read_sqlite(path)
-        else:
-            grid, separator = _read_delimited(path, options.encoding)
-            frame = under_header(grid, str(path), raw=True)
-            columns = [Cells.of(column.to_list()) for column in frame]
-            named = dict(zip(distinct_names(frame.columns), columns, strict=True))
-            mark = None if separator == ";" else "."
-            sheets.append(Sheet(str(path), path.stem, named, len(frame), mark))
-    return assemble(sheets, options, lang)
+def read_dataset(sources: Any, *, lang: str = "en", options: ReadOptions = _DEFAULTS) -> Dataset:
+    """The records alone. Unlike `read_data`, it builds no graph view of tables."""
+    found = _open(sources, options, lang)
+    if found.triples or found.rdf:
+        return dataset_of_graph(_build(found, Stated(), options, lang)[0])
+    return _records(found, Stated(), options, lang)
 
 
 def dataset_from_rows(
     tables: Mapping[str, tuple[Sequence[str], Sequence[Sequence[str | None]]]],
     *,
     lang: str = "en",
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _DEFAULTS,
 ) -> Dataset:
     """The records of tables in memory, each given as its header and its rows of text."""
     return assemble([sheet_of_rows(name, *table) for name, table in tables.items()], options, lang)
 
 
-def _read_facts(paths: list[Path], schema: Schema, options: ReadOptions, lang: str) -> Facts:
-    facts = Facts()
-    rdf = [path for path in paths if is_rdf(path, options)]
-    catalogues = []
-    for table in (t for path in paths if path not in rdf for t in read_tables(path, options, lang)):
-        if headers := triple_columns(table):
-            facts.extend(read_triples(table, headers))
+def read_data(
+    sources: Any,
+    schema: Path | Schema | None = None,
+    *,
+    lang: str = "en",
+    options: ReadOptions = _DEFAULTS,
+) -> tuple[Graph, Dataset | None]:
+    """The graph and, if all the sources are tables, the records that it is a view of."""
+    if isinstance(schema, Schema):
+        stated = Stated(schema)
+    else:
+        stated = Stated(*read_schema(Path(schema))) if schema else Stated()
+    return _build(_open(sources, options, lang), stated, options, lang)
+
+
+@dataclass
+class _Found:
+    names: str  # of the sources, for messages
+    sheets: list[Sheet] = field(default_factory=list)
+    triples: list[Facts] = field(default_factory=list)
+    rdf: list[Path] = field(default_factory=list)
+    server: Server | None = None
+
+
+def _open(given: Any, options: ReadOptions, lang: str) -> _Found:
+    sources = as_sources(given)
+    found = _Found(", ".join(map(str, sources)) or "an empty list of files")
+    sheets: list[Sheet] = []
+    for source in dict.fromkeys(sources):
+        if isinstance(source, Address):
+            if len(sources) > 1:
+                raise RelsurfError(f"{source} is queried live, so it can't be given with others.")
+            sheets, found.server = read_postgres(source)
+        elif isinstance(source, Frame):
+            sheets.append(read_frame(source.frame, source.name, str(source)))
+            if not sheets[-1].size:
+                raise RelsurfError(f"{source} holds no rows.")
         else:
-            catalogues.append(table)
-    facts.extend(read_catalogues(catalogues, schema.relations, options, lang))
-    if rdf:
-        facts.extend(read_rdf(rdf, schema.relations, options, lang))
-    return facts
+            formats = (*TABLE_FORMATS, *DATABASE_FORMATS, *RDF_FORMATS)
+            for path in data_files(source, formats) if source.is_dir() else [source]:
+                if is_rdf(path, options):
+                    found.rdf.append(path)
+                else:
+                    sheets += read_tables(path, options, lang)
+    for sheet in sheets:
+        if headers := triple_columns(sheet):
+            found.triples.append(read_triples(sheet, headers))
+            _warn(sheet.notes)
+        else:
+            found.sheets.append(sheet)
+    return found
+
+
+def _records(found: _Found, stated: Stated, options: ReadOptions, lang: str) -> Dataset:
+    dataset = assemble(stack_parts(found.sheets, lang), options, lang, stated)
+    _warn(dataset.notes)
+    return replace(dataset, server=found.server)
+
+
+def _build(
+    found: _Found, stated: Stated, options: ReadOptions, lang: str
+) -> tuple[Graph, Dataset | None]:
+    has_graph = bool(found.triples or found.rdf)
+    view = View(_records(found, stated, options, lang), stated, lang, is_whole=has_graph)
+    _warn(view.notes)
+    facts = view.facts
+    for more in found.triples:
+        facts.extend(more)
+    if found.rdf:
+        facts.extend(read_rdf(found.rdf, stated.schema.relations, options, lang))
+    if not facts.columns:
+        if len(found.sheets) == 1 and len(found.sheets[0].columns) == 1:
+            raise RelsurfError(
+                f"{found.sheets[0].source} has one column. A table needs two or more, separated "
+                "by commas, semicolons, tabs or bars."
+            )
+        raise RelsurfError(
+            f"Found no facts in {found.names}. Give a table with a row for each record, a "
+            "database, a table of triples, or RDF."
+        )
+    schema = infer_schema(facts, stated.schema, set(stated.open_kinds), lang)
+    graph, keys = build_graph(facts, schema, options, lang)
+    return graph, None if has_graph else view.tied(schema, keys)
+
+
+def _warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        logger.warning("%s", note)

@@ -31,10 +31,11 @@ def write_schema(schema: Schema, path: Path) -> None:
 
 def read_schema(path: Path) -> tuple[Schema, set[str]]:
     """The schema in a file, and the types whose value kind it leaves to be inferred."""
-    from .tables import read_tables
+    from .sources.tables import read_tables
 
-    cells = read_tables(path, ReadOptions())[0].cells
-    if missing := [name for name in _REQUIRED if name not in cells.columns]:
+    sheet = read_tables(path, ReadOptions())[0]
+    cells = {snake_case(name): column.row_texts() for name, column in sheet.columns.items()}
+    if missing := [name for name in _REQUIRED if name not in cells]:
         raise RelsurfError(
             f"{path} has no {missing[0]} column. A schema has the columns {', '.join(_REQUIRED)}, "
             f"and optionally {', '.join(_OPTIONAL)}."
@@ -42,7 +43,8 @@ def read_schema(path: Path) -> tuple[Schema, set[str]]:
     relations: dict[tuple[str, str], Relation] = {}
     parents: dict[str, str] = {}
     kinds: dict[str, Any] = {}
-    for number, row in enumerate(cells.iter_rows(named=True), 1):
+    for number in range(1, sheet.size + 1):
+        row = {name: texts[number - 1] for name, texts in cells.items()}
         place = f"{path}, relation {row['relation'] or number}"
         words = {key: snake_case(str(row.get(key) or "")) for key in (*_REQUIRED, *_OPTIONAL)}
         if blank := [key for key in _REQUIRED if not words[key]]:

@@ -64,7 +64,7 @@ def _noting_if_empty(texts: list[Text], path: Path) -> list[Text]:
 
 
 def _is_table(path: Path) -> bool:
-    from .tables import TABLE_FORMATS
+    from .sources.tables import TABLE_FORMATS
 
     return file_format(path) in TABLE_FORMATS
 
@@ -105,20 +105,20 @@ def _is_worded(cells: Iterable[object]) -> bool:
 def _from_table(
     path: Path, column: str | None, usual: Sequence[str], encoding: str | None
 ) -> Iterator[Snippet]:
-    from .tables import read_tables
+    from .sources.tables import read_tables
 
-    for table in read_tables(path, ReadOptions(encoding=encoding)):
-        headers = table.cells.columns
+    for sheet in read_tables(path, ReadOptions(encoding=encoding)):
+        columns = {snake_case(name): cells for name, cells in sheet.columns.items()}
         wanted = [snake_case(column)] if column else usual
-        text = next((header for header in wanted if header in headers), None)
-        if text is None and not column and len(headers) == 1 and _is_worded(table.cells[:, 0]):
-            text = headers[0]
+        text = next((header for header in wanted if header in columns), None)
+        if text is None and not column and len(columns) == 1:
+            text = next((h for h, cells in columns.items() if _is_worded(cells.texts)), None)
         if text is None:
             raise RelsurfError(
-                f"{table.source} has no column {wanted[0]!r}. Rename the column of text, or choose "
-                f"it from: {', '.join(headers)}."
+                f"{sheet.source} has no column {wanted[0]!r}. Rename the column of text, or choose "
+                f"it from: {', '.join(columns)}."
             )
-        title = next((h for h in ("title", "name") if h in headers and h != text), "")
-        for row in table.cells.iter_rows(named=True):
-            cells = (row[text], row.get(title))
-            yield Snippet(*(_clean(" ".join(c) if isinstance(c, list) else c or "") for c in cells))
+        title = next((h for h in ("title", "name") if h in columns and h != text), None)
+        titles = columns[title].row_texts() if title else [None] * sheet.size
+        for cells in zip(columns[text].row_texts(), titles, strict=True):
+            yield Snippet(*(_clean(cell or "") for cell in cells))

@@ -87,6 +87,8 @@ class AliasMaker:
 
     def _forms(self, name: str, root: int, incoming: int) -> Iterator[tuple[list[str], Form]]:
         bare = without_bracket(name)
+        if bare[:1] == "#" and bare[1:].isdecimal():  # a record with no name
+            return
         words = self._spell(bare)
         # The "no" of a column of yes and no would otherwise be found in "no pets".
         if not words or len(words) > MAX_NAME_WORDS or (incoming and bare.lower() in self.replies):

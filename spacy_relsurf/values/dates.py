@@ -66,7 +66,7 @@ def _spelt_date(text: str, lang: str) -> int | None:
     words = [w for w in re.findall(r"[^\W\d]+", text.lower()) if w not in _FILLERS]
     if not 1 <= len(numbers) <= 2 or not 1 <= len(words) <= 2:
         return None
-    months, weekdays = _calendar(lang)
+    months, weekdays = calendar_words(lang)
     if words[-1] not in months or not weekdays.issuperset(words[:-1]):
         return None
     *day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
@@ -76,7 +76,7 @@ def _spelt_date(text: str, lang: str) -> int | None:
 
 
 @cache
-def _calendar(lang: str) -> tuple[dict[str, int], set[str]]:
+def calendar_words(lang: str) -> tuple[dict[str, int], set[str]]:
     from babel import dates, localedata
 
     months, weekdays = {"sept": 9}, set()

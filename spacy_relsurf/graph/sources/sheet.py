@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from ...errors import RelsurfError
 from ..records import ROW, Cells, Link
 
@@ -11,7 +13,7 @@ MAX_COLUMNS = 2000
 # Joins the items of a cell that the source holds as a list.
 ITEM_BREAK = "\x1f"
 
-Stored = Literal["number", "text", "list"]
+Stored = Literal["", "text", "number", "date", "duration", "flag", "list"]
 
 
 @dataclass
@@ -24,16 +26,18 @@ class Sheet:
     stored: dict[str, Stored] = field(default_factory=dict)  # where the source has types
     # A database's text is taken as it stands, and its name and its empty tables are kept.
     is_database: bool = False
+    is_live: bool = False  # the columns hold only a sample, and answers come from a server
+    row_numbers: np.ndarray | None = None  # where each row is in the source
     key: tuple[str, ...] = ()
     links: list[Link] = field(default_factory=list)  # as declared, so perhaps broken
     notes: list[str] = field(default_factory=list)
 
 
-def distinct_names(header: Iterable[str | None], blank: str = "column") -> list[str]:
+def distinct_names(header: Iterable[str | None]) -> list[str]:
     """Names that differ whatever their case, as SQL needs."""
     names: dict[str, str] = {ROW: ROW}
     for text in header:
-        name = first = " ".join((text or "").split()) or blank
+        name = first = " ".join((text or "").split()) or "column"
         number = 1
         while name.lower() in names:
             number += 1
@@ -48,6 +52,11 @@ def sheet_of_rows(name: str, header: Sequence[str], rows: Sequence[Sequence[str 
         for i, column in enumerate(distinct_names(header))
     }
     return Sheet(name, name, columns, len(rows))
+
+
+def quoted(name: str) -> str:
+    """A name in SQL."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def check_width(width: int, source: object) -> None:

@@ -1,20 +1,17 @@
 """SQLite files."""
 
+import re
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
 from ...errors import RelsurfError
-from ..records import Cells, Link
-from .sheet import Sheet, check_width
+from ..records import Link
+from .sheet import Sheet, check_width, quoted
+from .typed import cells_of_values
 
-
-def is_sqlite(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(16) == b"SQLite format 3\0"
+_NUMERIC = re.compile("INT|REAL|FLOA|DOUB|NUM|DEC", re.IGNORECASE)
 
 
 def read_sqlite(path: Path) -> list[Sheet]:
@@ -22,40 +19,31 @@ def read_sqlite(path: Path) -> list[Sheet]:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             database.text_factory = lambda text: text.decode(errors="replace")
             names = database.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+                "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
+                # Search indexes and their own tables only repeat the data.
+                "AND name IN (SELECT name FROM pragma_table_list WHERE type = 'table')"
             ).fetchall()
             return [_read_table(database, name, path) for (name,) in names]
     except sqlite3.Error as error:
         raise RelsurfError(f"{path} can't be read as SQLite ({error}). Copy it again.") from None
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return None if value is None or isinstance(value, bytes) else str(value)
-
-
 def _read_table(database: sqlite3.Connection, name: str, path: Path) -> Sheet:
     sheet = Sheet(f"{path}, table {name}", name, {}, 0, is_database=True)
-    listed = database.execute("SELECT name, pk, type FROM pragma_table_info(?)", [name]).fetchall()
+    listed = database.execute("SELECT name, pk, type FROM pragma_table_xinfo(?)", [name]).fetchall()
     check_width(len(listed), sheet.source)
     for column, _, declared in listed:
-        query = f"SELECT {_quoted(column)} FROM {_quoted(name)} NOT INDEXED"
+        query = f"SELECT {quoted(column)} FROM {quoted(name)} NOT INDEXED"
         values = [value for (value,) in database.execute(query)]
-        types = set(map(type, values)) - {type(None)}
-        is_numeric = any(
-            w in declared.upper() for w in ("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC")
-        )
-        if types <= {int, float} and (types or is_numeric):
-            sheet.stored[column] = "number"
-        elif not types & {int, float}:
-            sheet.stored[column] = "text"
-        sheet.columns[column], sheet.size = Cells.of(list(map(_text, values))), len(values)
+        if bytes in set(map(type, values)) <= {bytes, type(None)}:
+            sheet.notes.append(f"{sheet.source}: left out {column}, which holds binary data.")
+            continue
+        sheet.columns[column], stored = cells_of_values(values)
+        is_empty = not len(sheet.columns[column].texts)
+        sheet.stored[column] = "number" if is_empty and _NUMERIC.search(declared) else stored
+        sheet.size = len(values)
     sheet.key = tuple(column for column, place, _ in sorted(listed, key=lambda c: c[1]) if place)
+    sheet.key = sheet.key if set(sheet.key) <= set(sheet.columns) else ()
     keys = defaultdict(list)
     query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
     for number, target, *ends in database.execute(query, [name]):

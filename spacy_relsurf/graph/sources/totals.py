@@ -1,0 +1,96 @@
+"""Telling rows of totals, and remarks under a table, from its records."""
+
+import re
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from ...values.amounts import parse_value
+
+_WORDS = r"(grand |sub[- ]?)?(totals?|sum|summe|gesamt|zwischensumme)"
+_LABEL = rf"(?i)^({_WORDS}|average|mean)\s*:?$"
+_PHRASE = rf"(?i)^{_WORDS}\b|\b{_WORDS}:?$"
+_REMARK = re.compile(r"(?i)(sources?|notes?|\w+ed( on| by| at)?)\s*:|[*†©]|\(?\d+ (rows|records)")
+_LABEL_COLUMNS = 3
+_NESTED = 50  # how many earlier subtotals a total may reach back over
+
+
+def find_totals(body: pl.DataFrame, unknown: str | None) -> list[int]:
+    """A name such as Total may be a record's, so the row's other cells must agree."""
+    start = body[:, :_LABEL_COLUMNS]
+    is_labelled = pl.any_horizontal(pl.all().str.contains(f"{_LABEL}|{_PHRASE}"))
+    candidates = start.select(is_labelled).to_series().arg_true().to_list()
+    last = len(body) - 1
+    if last > 2 and last not in candidates and body[last, 0] is None:
+        candidates.append(last)
+    if not candidates:
+        return []
+    usual = [column.null_count() <= len(candidates) + 0.1 * len(body) for column in body]
+
+    @cache
+    def amounts(column: int) -> np.ndarray:
+        """Under each decimal mark, since the file's is not settled yet."""
+        texts = body[:, column].str.replace(r"\(", "-").str.replace_all(r"[^\d.,-]", "")
+        readings = (texts.str.replace_all(",", ""), texts.str.replace_all(r"\.", ""))
+        numbers = [r.str.replace(",", ".").cast(pl.Float64, strict=False) for r in readings]
+        return np.array([number.fill_null(0).to_numpy() for number in numbers])
+
+    @cache
+    def running(column: int) -> np.ndarray:
+        records = amounts(column).copy()
+        records[:, candidates] = 0
+        return records.cumsum(axis=1)
+
+    def adds_up(row: int, column: int, tolerance: float) -> bool:
+        sums, own = running(column), amounts(column)[:, [row]]
+        earlier = np.column_stack([[0, 0], sums[:, totals[-_NESTED:]]])
+        return bool((np.isclose(sums[:, [row]] - earlier, own, tolerance) & (own != 0)).any())
+
+    totals: list[int] = []
+    for row in filter(None, candidates):
+        cells = [None if text == unknown else text for text in body.row(row)]
+        above = body.row(row - 1)
+        numbers = [i for i, text in enumerate(cells) if text and _is_amount(text)]
+        words = [t for i, t in enumerate(cells) if t and i not in numbers and t != above[i]]
+        has_gap = any(is_usual and not text for is_usual, text in zip(usual, cells, strict=True))
+        if len(words) > 1:
+            continue
+        if not words and not any(re.match(_LABEL, text or "") for text in cells):
+            is_bare = len(numbers) == len(list(filter(None, cells)))
+            is_total = is_bare and numbers and all(adds_up(row, i, 1e-9) for i in numbers)
+        elif not words or re.match(_LABEL, words[0]):
+            is_end = row == last or row - 1 in totals or row + 1 in candidates
+            is_total = (
+                (has_gap and (numbers or is_end))
+                or any(adds_up(row, i, 0.005) for i in numbers)
+                or (is_end and row - 1 in totals)
+                or (is_end and any(amounts(i)[0].argmax() == row for i in numbers))
+            )
+        else:
+            names_group = any(text and text in words[0] for text in above)
+            is_total = (has_gap or names_group) and any(adds_up(row, i, 0.005) for i in numbers)
+        if is_total:
+            totals.append(row)
+    return totals
+
+
+def _is_amount(text: str) -> bool:
+    return bool(parse_value(text))
+
+
+def count_remarks(body: pl.DataFrame, row_numbers: pl.Series) -> int:
+    """How many last rows are remarks. A lone cell may also be a record that has only a name."""
+    rows = body.tail(20).rows()
+    lone = 0
+    while lone < len(rows) - 1 and sum(map(bool, rows[-1 - lone])) == 1 and body.width > 1:
+        lone += 1
+    steps = row_numbers.tail(len(rows)).diff().to_list()
+    for place in range(len(rows) - lone, len(rows)):
+        text = next(filter(None, rows[place]))
+        above = rows[place - 1]
+        is_apart = steps[place] > 1 and steps[place - 1] in (None, 1)
+        is_prose = len(text.split()) > 2 and rows[place][0] and _is_amount(above[0] or "")
+        if is_apart or is_prose or _REMARK.match(text) or re.match(_LABEL, above[0] or ""):
+            return len(rows) - place
+    return 0

@@ -1,0 +1,168 @@
+"""Workbooks: what each cell shows, which its value alone does not always say."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ...errors import RelsurfError
+from ..files import file_format, open_bytes, plain_name
+from ..kinds import read_header
+from ..words import snake_case, word_set
+from .grids import sheet_of_grid
+from .sheet import Sheet, check_width
+from .typed import text_of
+
+Grid = list[list[Any]]
+Range = tuple[tuple[int, int], tuple[int, int]]
+
+_STYLED_ROWS = 500  # where formats and formulas are looked for
+_HEADER_ROWS = 10
+_UNSAVED = "#UNSAVED FORMULA"
+_REMARKS = word_set("notes readme read_me about info instructions legend cover contents help")
+
+
+def read_workbook(path: Path, chosen: str | None) -> list[Sheet]:
+    with open_bytes(path) as stream:
+        content = stream.read()
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if chosen and chosen not in book.sheet_names:
+            raise RelsurfError(
+                f"{path} has no sheet {chosen!r}. Pass --sheet with one of {book.sheet_names}."
+            )
+        listed = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        has_merged = file_format(path) != "ods"  # which calamine can't tell
+        shown = [s.name for s in listed if s.visible == SheetVisibleEnum.Visible]
+        loaded = {
+            name: book.get_sheet_by_name(name, load_merged_cells=has_merged)
+            for name in ([chosen] if chosen else shown)
+        }
+    except CalamineError as error:
+        raise RelsurfError(
+            f"{path} can't be read as a workbook ({str(error).splitlines()[0]}). Save it again as "
+            ".xlsx or .csv, without a password."
+        ) from None
+    # Sheets of remarks: a single column, or a few lines under a name that says so.
+    wide = [name for name, sheet in loaded.items() if sheet.width > 1]
+    tables = [n for n in wide if snake_case(n) not in _REMARKS or _has_header(loaded[n])]
+    styled = _styled_workbook(content)
+    sheets = []
+    for name in tables or wide or loaded:
+        source = f"{path}, sheet {name!r}"
+        check_width(loaded[name].width, source)
+        grid = loaded[name].to_python(skip_empty_area=False)
+        formats = _read_styles(styled, name, grid) if styled else {}
+        _spread_merged(grid, loaded[name].merged_cell_ranges or [])
+        sheets.append(_sheet(grid, formats, source, name))
+    sheets = [sheet for sheet in sheets if sheet.size]
+    if sheets and not chosen:
+        read = {sheet.name for sheet in sheets}
+        sheets[0].notes += [
+            f"{path}: left out the sheet {name!r}, which is hidden or holds no table. To read it, "
+            "pass --sheet."
+            for name in (sheet.name for sheet in listed)
+            if name not in read and (name not in loaded or loaded[name].height)
+        ]
+        if len(sheets) == 1:
+            sheets[0].name = plain_name(path).stem
+    return sheets
+
+
+def _has_header(sheet: Any) -> bool:
+    """Of three or more columns: a list of terms and their meanings has two."""
+    return sum(cell != "" for cell in sheet.to_python(nrows=1)[0]) > 2
+
+
+def _styled_workbook(content: bytes) -> Any:
+    """An .xlsx file as openpyxl reads it, which is slowly but with formats and formulas."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return None
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return None
+        awaits_calculation = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # about features that it would not save
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False)
+    book.calculation.fullCalcOnLoad = awaits_calculation  # openpyxl's default is True
+    return book
+
+
+def _read_styles(book: Any, name: str, grid: Grid) -> dict[int, str]:
+    """Each column's usual number format. Formulas that have no value are marked in the grid."""
+    sheet = book[name]
+    sheet.reset_dimensions()  # some programs write wrong ones
+    formats: dict[int, Counter[str]] = defaultdict(Counter)
+    formulas = defaultdict(list)
+    for row, cells in zip(grid, sheet.iter_rows(max_row=_STYLED_ROWS), strict=False):
+        for column, cell in enumerate(cells[: len(row)]):
+            if cell.data_type == "f":
+                formulas[column].append(row)
+            if type(row[column]) in (int, float):
+                formats[column][cell.number_format] += 1
+    # Libraries that write formulas leave nothing, or a zero, and ask for a calculation.
+    for column, rows in formulas.items():
+        if book.calculation.fullCalcOnLoad and not any(row[column] for row in rows):
+            for row in rows:
+                row[column] = _UNSAVED
+    return {column: counts.most_common(1)[0][0] for column, counts in formats.items()}
+
+
+def _spread_merged(grid: Grid, ranges: list[Range]) -> None:
+    for (top, left), (bottom, right) in sorted(ranges):
+        if top >= len(grid) or left >= len(grid[top]):
+            continue
+        value, under = grid[top][left], grid[bottom + 1 : bottom + 2]
+        parts = under[0][left : right + 1] if under else []
+        is_title = sum(cell != "" for cell in grid[top]) == 1 and left == 0
+        heads_headers = parts and all(part and isinstance(part, str) for part in parts)
+        if right > left and top < _HEADER_ROWS and heads_headers and not is_title:
+            under[0][left : right + 1] = [f"{value} {part}" for part in parts]
+            grid[top][left] = ""
+            continue
+        # An amount that spans rows is theirs together, and would be summed again for each.
+        headers = (row[left] for row in reversed(grid[:_HEADER_ROWS][:top]))
+        header = next((text for text in headers if text and isinstance(text, str)), "")
+        if type(value) not in (int, float) or not read_header(header).is_measure:
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = value
+
+
+def _sheet(grid: Grid, formats: dict[int, str], source: str, name: str) -> Sheet:
+    numbers: set[str] = set()
+    columns = []
+    for i, values in enumerate(zip(*grid, strict=True)):
+        shown = {v: _shown(v, formats.get(i, "")) for v in values if type(v) in (int, float)}
+        numbers.update(shown.values())
+        texts = [shown[v] if type(v) in (int, float) else text_of(v) for v in values]
+        columns.append(pl.Series(str(i), texts, pl.String))
+    sheet = sheet_of_grid(pl.DataFrame(columns), source, name, unknown=_UNSAVED)
+    for title, cells in sheet.columns.items():
+        texts = list(cells.texts)
+        if _UNSAVED in texts:
+            raise RelsurfError(
+                f"{source}, column {title}: its formulas have no saved values. Open the file in a "
+                "spreadsheet program and save it."
+            )
+        if numbers.issuperset(texts):
+            sheet.stored[title] = "number"
+    return sheet
+
+
+def _shown(number: float, number_format: str) -> str:
+    """In full, with what the format adds to its meaning: a percent sign, zeros or a currency."""
+    form = number_format.partition(";")[0]
+    if "%" in re.sub(r'".*?"|\\.', "", form):
+        return f"{number * 100:.15g}%"
+    if re.fullmatch(r"0{2,}", form) and number == int(number):
+        return f"{int(number):0{len(form)}}"
+    symbol = re.search(r"[$€£¥₹]", form.replace("[$", "["))
+    return f"{symbol[0] if symbol else ''}{number:.15g}"
