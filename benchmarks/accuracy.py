@@ -110,7 +110,7 @@ def answers(data: Path) -> None:
     ]:
         found = run(nlp, data / path, answer=True)[1]
         silent = np.mean([not row["answers"] for row in found])
-        rows.append([name, f"{silent:.1%}", f"{np.mean([bool(r['sparql']) for r in found]):.1%}"])
+        rows.append([name, f"{silent:.1%}", f"{np.mean([bool(r['columns']) for r in found]):.1%}"])
     print_table("Abstaining, on test", ["pipeline and questions", "no answer", "a query"], rows)
 
 

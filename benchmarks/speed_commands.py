@@ -43,7 +43,7 @@ def training(bench: Bench) -> None:
     runs = {
         "from the graph alone": bench.graph_alone[1],
         "with snippets and log, two processes, nothing cached": bench.full[1],
-        "adding `relsurf_answer` and its store": bench.answering(bench.full[0])[1],
+        "adding `relsurf_answer`": bench.answering(bench.full[0])[1],
     }
     print_table(
         f"Training on {len(bench.graph.triples):,} triples",
@@ -167,7 +167,7 @@ def scale(bench: Bench) -> None:
                 "names and values": len(graph),
                 "training from the graph alone, seconds": trained.seconds,
                 "its peak MB": trained.peak_mb,
-                "adding the store, seconds": stored.seconds,
+                "adding answers, seconds": stored.seconds,
                 "its peak MB ": stored.peak_mb,
                 "`nlp(text)`, µs": times[name] * 1e6,
                 "question to answer, median µs": np.median(latencies) * 1e3,

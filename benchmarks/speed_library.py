@@ -136,7 +136,7 @@ def length(bench: Bench) -> None:
 
 
 def answer_latency(folder: Path, questions: list[str]) -> tuple[np.ndarray, Counter]:
-    """Milliseconds from text to answers, each question asked once, after one to open the store."""
+    """Milliseconds from text to answers, each question asked once, after one to open the engine."""
     nlp, times, statuses = spacy.load(folder), [], Counter()
     for question in questions:
         start = time.perf_counter()

@@ -1,48 +1,52 @@
 """A response as plain data: its query, what each word gave, and the labels of its plan."""
 
+from collections.abc import Callable
 from typing import Any
 
 from .answering import Response
-from .detect.joint.reading import Part
 from .detect.protocols import Detection, Evidence, Mention
 from .graph.model import Graph
-from .graph.schema import name_label
+from .planning.candidates import Candidate
+from .query.algebra import Plan
+from .query.json_plans import plan_to_json
 
 _CHOSEN, _PASSED_OVER = 0.5, 0.49
 _MOST_NAMES = 5
 
 
-def query_data(response: Response, graph: Graph) -> dict[str, Any] | None:
-    if response.query is None:
+def query_data(
+    response: Response, graph: Graph, sparql: Callable[[Plan], str | None]
+) -> dict[str, Any] | None:
+    def written(candidate: Candidate) -> dict[str, Any]:
+        return {
+            "plan": plan_to_json(candidate.plan),
+            "sql": candidate.result.sql,
+            "parameters": candidate.result.parameters,
+            "sparql": sparql(candidate.plan),
+        }
+
+    if response.chosen is None:
         return None
     return {
-        "plan": response.query.plan.to_json(graph),
-        "sparql": response.query.sparql,
-        "truncated": bool(response.result and response.result.truncated),
+        **written(response.chosen),
+        "truncated": response.chosen.result.truncated,
         "alternatives": [
-            {
-                "description": describe(other, graph),
-                "plan": other.query.plan.to_json(graph),
-                "sparql": other.query.sparql,
-                "answers": other.answers,
-            }
+            {"description": describe(other, graph), **written(other), "answers": other.answers}
             for other in response.alternatives
-            if other.query
         ],
     }
 
 
-def describe(response: Response, graph: Graph) -> str:
+def describe(candidate: Candidate, graph: Graph) -> str:
     """What tells one reading from another: its relations and names."""
-    assert response.planned
-    labels = sorted(graph.schema.relations[r].label for r in response.planned.relations())
-    names = [graph.names[nodes[0]] for _, _, _, nodes in _names(response)]
-    return ", ".join([*labels, *names])
+    names = [graph.names[name.nodes[0]] for name in candidate.names]
+    return ", ".join([*sorted(candidate.relations), *names])
 
 
 def explanation(response: Response, graph: Graph) -> list[dict[str, Any]]:
     """For each span that is more than a function word: what it was read as, and on what grounds."""
-    chosen = {part.start: nodes for part, _, _, nodes in _names(response)}
+    names = response.chosen.names if response.chosen else ()
+    chosen = {name.part.start: name.nodes for name in names}
     return [
         {
             "text": part.text,
@@ -60,26 +64,23 @@ def explanation(response: Response, graph: Graph) -> list[dict[str, Any]]:
     ]
 
 
-def planned_detection(response: Response, weights: dict[str, float]) -> Detection:
+def planned_detection(candidate: Candidate, graph: Graph, weights: dict[str, float]) -> Detection:
     """The labels and mentions of the plan that was run, so that they never disagree with it.
 
     They are the reading's own, unless the schema or the facts ruled that reading out.
     """
-    assert response.planned
-    graph = response.planned.domain.graph
     schema, mentions, given = graph.schema, [], {}
-    for part, role, labels, nodes in _names(response):
+    for part, role, labels, nodes in candidate.names:
         mentions.append(Mention(part.start, part.end, role, graph.node_id(nodes[0])))
         given[part.start] = labels
-    relations = {schema.relations[r].label for r in response.planned.relations()}
-    chosen = relations.union(*given.values())
+    chosen = candidate.relations.union(*given.values())
     weights = dict.fromkeys(sorted(chosen), _CHOSEN) | weights
     for label in weights.keys() & schema.labels:
         bound, limit = (max, _CHOSEN) if label in chosen else (min, _PASSED_OVER)
         weights[label] = bound(weights[label], limit)
     ids = {mention.start: mention.kb_id for mention in mentions}
     evidence = []
-    for part in response.reading.parts:
+    for part in candidate.reading.parts:
         labels = given.get(part.start) or [label for label in part.labels if label in chosen]
         if labels:
             part_weights = {label: weights[label] for label in labels}
@@ -87,28 +88,3 @@ def planned_detection(response: Response, weights: dict[str, float]) -> Detectio
             if part.kind == "value":
                 mentions.append(Mention(part.start, part.end, part.role, ""))
     return Detection(weights, sorted(mentions), evidence)
-
-
-def _names(response: Response) -> list[tuple[Part, str, list[str], tuple[int, ...]]]:
-    """Each name with its role, labels and nodes in the plan."""
-    if response.planned is None:
-        return []
-    draft, schema = response.planned.draft, response.planned.domain.schema
-    places = {}
-    for number, variable in enumerate(draft.sketch.variables):
-        leading = [edge.relation for edge in draft.sketch.edges if edge.object == number]
-        for part in variable.fixed.parts if variable.fixed else []:
-            places[part.start] = (leading, response.choice.get(number))
-    found = []
-    for part in response.reading.parts:
-        if part.kind != "name":
-            continue
-        leading, nodes = places.get(part.start, ([], None))
-        role, labels = part.role, list(part.labels)
-        if leading and part.relation not in leading:
-            relation = schema.relations[leading[0]]
-            role, labels = relation.object_type, [relation.label, name_label(relation.object_type)]
-        elif not leading and part.relation is not None:
-            role, labels = part.type, [name_label(part.type)]
-        found.append((part, role, labels, nodes or part.nodes))
-    return found

@@ -88,7 +88,7 @@ def _explain(doc: Doc, key: str) -> None:
     weights = sorted(doc._.get(f"{key}_weights").items(), key=lambda pair: -pair[1])
     _say("\n" + ", ".join(f"{label} {weight:.2f}" for label, weight in weights))
     if query := doc._.get(f"{key}_query"):
-        _say("\n" + query["sparql"])
+        _say("\n" + (query["sql"] or query["sparql"]))
 
 
 def _say(text: str, *, err: bool = False) -> None:

@@ -20,7 +20,7 @@ ComponentName = Annotated[
     str | None, typer.Option(help="The relsurf_enrich component, where there are several.")
 ]
 Endpoint = Annotated[
-    str | None, typer.Option(help="Run queries on this SPARQL endpoint, not on the saved store.")
+    str | None, typer.Option(help="Run queries on this SPARQL endpoint, not on the saved data.")
 ]
 Lang = Annotated[str, typer.Option(help="The language of the questions, as a spaCy code.")]
 Scheduler = Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address.")]

@@ -22,7 +22,7 @@ def parse(
         typer.Argument(help='Lines of text, or JSON Lines with "text". Default: standard input.'),
     ] = None,
     answer: Annotated[
-        bool, typer.Option("--answer", help="Add the status, reason, SPARQL and answers.")
+        bool, typer.Option("--answer", help="Add the status, reason, query, answers and rows.")
     ] = False,
     endpoint: Endpoint = None,
     component: ComponentName = None,

@@ -51,7 +51,7 @@ def train(
         training.Method, typer.Option(help="`paper` is the method of Chen et al. (2014).")
     ] = training.Method.JOINT,
     answer: Annotated[
-        bool, typer.Option(help="Include relsurf_answer and its store, or find relations only.")
+        bool, typer.Option(help="Include relsurf_answer and its records, or find relations only.")
     ] = True,
     mined_words: Annotated[
         bool, typer.Option(help="Also give `joint` the paper's mined words. Needs a parser.")

@@ -1,26 +1,26 @@
 """`relsurf_answer`: plans the query for a reading, runs it and attaches the answers."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any, Self
+from functools import partial
+from typing import Any
 
 from spacy.tokens import Doc
 
-from ..answering import READINGS, Answerer, Response
+from ..answering import Response, respond
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
 from ..errors import RelsurfError
 from ..explaining import explanation, planned_detection, query_data
-from ..planning.domain import Domain
-from ..planning.traits import Traits, find_traits
-from ..query.backend import Backend
-from ..query.store import Store
+from ..graph.records import Dataset
+from ..planning.search.proposer import READINGS, Proposer
+from ..planning.search.traits import Traits, find_traits
+from ..query.backends import SqlBackend
+from ..query.engine import Engine
+from ..query.sparql import SparqlWriter
 from ..storage import State
 from .base import Component
 from .enrich import Enricher
 from .outputs import register_answer_extensions, slot, write_json
-
-_STORE_FOLDER = "store"
 
 
 class AnswerComponent(Component):
@@ -33,7 +33,6 @@ class AnswerComponent(Component):
         endpoint: str | None,
         timeout: float,
         limit: int,
-        max_cost: float,
     ) -> None:
         if not isinstance(enricher.strategy, JointStrategy):
             raise RelsurfError(
@@ -41,30 +40,53 @@ class AnswerComponent(Component):
                 f"gives. Set the `strategy` of '{enricher.name}' to joint."
             )
         self.enricher, self.strategy = enricher, enricher.strategy
-        self.endpoint, self.timeout, self.limit, self.max_cost = endpoint, timeout, limit, max_cost
-        self._traits: list[Traits] = []
-        self._folder: Path | None = None
-        self._answerer: Answerer | None = None
+        self.endpoint, self.timeout, self.limit = endpoint, timeout, limit
+        self._hold([], None)
         super().__init__(name, lang, [enricher])
 
     def register_extensions(self) -> None:
         register_answer_extensions(self.enricher.key)
 
     @property
-    def answerer(self) -> Answerer:
+    def dataset(self) -> Dataset:
+        """The records that questions are answered from."""
         self.require_trained()
+        if self._dataset is None:
+            from ..graph.of_graph import dataset_of_graph
+
+            self._dataset = dataset_of_graph(self.graph)
+        return self._dataset
+
+    @property
+    def backend(self) -> SqlBackend:
+        """What runs plans: the endpoint if one is set, the live database, or else the engine."""
+        if self.endpoint not in self._backends:
+            self._backends[self.endpoint] = self._open_backend()
+        return self._backends[self.endpoint]
+
+    def _open_backend(self) -> SqlBackend:
+        if self.endpoint:
+            from ..query.endpoint import Endpoint
+
+            return Endpoint(self.dataset, self.graph, self.endpoint, lang=self.lang)
+        if self.dataset.server:
+            from ..query.postgres import Postgres
+
+            return Postgres(self.dataset)
+        return Engine(self.dataset)
+
+    @property
+    def proposer(self) -> Proposer:
         model = self.strategy.model(self.enricher.sources)
-        if self._answerer is None or self._answerer.domain.model is not model:
-            domain = Domain(model, self._traits)
-            self._answerer = Answerer(domain, self._backend(), self.limit, self.max_cost)
-        return self._answerer
+        if self._proposer is None or self._proposer.model is not model:
+            self._proposer = Proposer(model, self._traits, self.dataset)
+        return self._proposer
 
-    def _backend(self) -> Backend:
-        if self.endpoint is None:
-            return Store(self.graph, self._folder, self.lang)
-        from ..query.endpoint import Endpoint
-
-        return Endpoint(self.graph, self.endpoint, timeout=self.timeout, lang=self.lang)
+    @property
+    def sparql_writer(self) -> SparqlWriter:
+        if self._writer is None:
+            self._writer = SparqlWriter(self.dataset, self.graph, self.lang)
+        return self._writer
 
     def choose(self, transcripts: Iterable[Doc]) -> Doc:
         """Of a recogniser's transcripts, best first, the one that the graph supports best."""
@@ -75,49 +97,45 @@ class AnswerComponent(Component):
         return docs[supports.index(max(supports))]
 
     def _predict(self, docs: Sequence[Doc]) -> list[Response]:
-        answerer, sources = self.answerer, self.enricher.sources
-        return [answerer(self.strategy.readings(doc, sources, READINGS)) for doc in docs]
+        proposer, sources = self.proposer, self.enricher.sources
+        run = partial(self.backend.run, limit=self.limit, timeout=self.timeout)
+        return [
+            respond(self.strategy.readings(doc, sources, READINGS), proposer, run) for doc in docs
+        ]
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Response]) -> None:
         key, graph = self.enricher.key, self.graph
+        sparql = partial(self.sparql_writer.write, limit=self.limit)
         for doc, response in zip(docs, results, strict=True):
-            if response.planned:
+            if chosen := response.chosen:
                 weights = doc.user_data.get(slot(f"{key}_weights"), {})
-                self.enricher.set_annotations([doc], [planned_detection(response, weights)])
+                self.enricher.set_annotations([doc], [planned_detection(chosen, graph, weights)])
             doc.user_data[slot(f"{key}_status")] = response.status
             doc.user_data[slot(f"{key}_reason")] = response.reason
             doc.user_data[slot(f"{key}_answers")] = response.answers
             doc.user_data[slot(f"{key}_unknown")] = list(response.phrases)
-            write_json(slot(f"{key}_query"), doc, query_data(response, graph))
+            write_json(slot(f"{key}_table"), doc, chosen and chosen.result.table)
+            write_json(slot(f"{key}_query"), doc, query_data(response, graph, sparql))
             write_json(slot(f"{key}_explanation"), doc, explanation(response, graph))
 
     def _learn(self, data: TrainingData) -> None:
-        self._traits = find_traits(data.graph, self.lang)
-        self._folder = self._answerer = None
+        self._hold(find_traits(data.graph, self.lang), data.dataset)
 
     _update = _learn
 
+    def _hold(self, traits: list[Traits], dataset: Dataset | None) -> None:
+        self._traits, self._dataset = traits, dataset
+        self._backends: dict[str | None, SqlBackend] = {}
+        self._proposer: Proposer | None = None
+        self._writer: SparqlWriter | None = None
+
     def _to_state(self) -> State:
-        return {"traits": self._traits}
+        return {"traits": self._traits, "dataset": self.dataset.to_state()}
 
     def _from_state(self, state: State) -> None:
-        self._traits = [Traits(*traits) for traits in state["traits"]]
-        self._folder = self._answerer = None
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        super().to_disk(path)
-        if self.endpoint is None and _STORE_FOLDER not in exclude:
-            folder = Path(path, _STORE_FOLDER).absolute()
-            backend = self._answerer.backend if self._answerer else self._backend()
-            assert isinstance(backend, Store)
-            backend.save(folder)
-            self._folder, self._answerer = folder, None
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        super().from_disk(path)
-        self._folder = Path(path, _STORE_FOLDER).absolute()
-        return self
+        traits = [Traits(*traits) for traits in state["traits"]]
+        self._hold(traits, state["dataset"] and Dataset.from_state(state["dataset"]))
 
     def __reduce__(self) -> tuple[Any, ...]:
         make, arguments, attributes = super().__reduce__()
-        return make, arguments, attributes | {"_answerer": None}
+        return make, arguments, attributes | {"_backends": {}, "_proposer": None, "_writer": None}

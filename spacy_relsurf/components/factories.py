@@ -157,12 +157,12 @@ def make_classifier(nlp: Language, name: str, enrich: str, threshold: float | No
         "endpoint": None,
         "timeout": 10.0,
         "limit": 1000,
-        "max_cost": 2_000_000,
+        "max_cost": None,  # has no effect, but saved configs hold it
     },
     requires=["doc._.relsurf_weights"],
     assigns=[
         f"doc._.relsurf_{name}"
-        for name in ("query", "status", "reason", "answers", "unknown", "explanation")
+        for name in ("table", "query", "status", "reason", "answers", "unknown", "explanation")
     ],
 )
 def make_answerer(
@@ -172,7 +172,7 @@ def make_answerer(
     endpoint: str | None,
     timeout: float,
     limit: int,
-    max_cost: float,
+    max_cost: float | None,
 ) -> Callable:
     from .answer import AnswerComponent
     from .enrich import Enricher
@@ -184,7 +184,6 @@ def make_answerer(
         endpoint=endpoint,
         timeout=timeout,
         limit=limit,
-        max_cost=max_cost,
     )
 
 

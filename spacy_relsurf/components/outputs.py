@@ -46,7 +46,7 @@ def register_answer_extensions(key: str) -> None:
     register_doc_extension(f"{key}_reason", default=None)
     register_list_extension(f"{key}_answers")
     register_list_extension(f"{key}_unknown")
-    for name in (f"{key}_query", f"{key}_explanation"):
+    for name in (f"{key}_table", f"{key}_query", f"{key}_explanation"):
         getter, setter = partial(_read_json, slot(name)), partial(write_json, slot(name))
         register_doc_extension(name, getter=getter, setter=setter)
 
@@ -86,8 +86,10 @@ def doc_to_row(doc: Doc, key: str = DEFAULT_KEY) -> dict[str, Any]:
     if (answers := slot(f"{key}_answers")) in doc.user_data:
         row["status"] = doc.user_data[slot(f"{key}_status")]
         row["reason"] = doc.user_data[slot(f"{key}_reason")]
-        row["sparql"] = (_read_json(slot(f"{key}_query"), doc) or {}).get("sparql")
+        query, table = (_read_json(slot(f"{key}_{name}"), doc) or {} for name in ("query", "table"))
+        row |= {name: query.get(name) for name in ("sql", "parameters", "sparql")}
         row["answers"] = _read_list(answers, doc)
+        row |= {name: table.get(name) for name in ("columns", "rows")}
     return row
 
 

@@ -1,6 +1,1 @@
-"""Typed plans, their SPARQL, and the stores and endpoints that run it.
-
-store = Store(graph)
-result = store.run(Plan(Node("book", named=(node,)), through=(Step(author),)))
-result.texts, result.query.sparql
-"""
+"""The plan algebra, its SQL and SPARQL, and the engines and endpoints that run it."""

@@ -4,12 +4,12 @@ from ..errors import RelsurfError
 
 
 class PlanError(RelsurfError):
-    """The plan doesn't fit the graph's schema."""
+    """The plan doesn't fit the data's tables, columns or kinds."""
 
 
 class TooCostlyError(RelsurfError):
-    """The plan is past a limit of size or estimated cost, and was not run."""
+    """The plan is past a limit of size, time or memory."""
 
 
 class EndpointError(RelsurfError):
-    """A SPARQL endpoint failed, or doesn't hold the graph."""
+    """A SPARQL endpoint or a database server failed, or does not hold the data."""

@@ -95,7 +95,7 @@ class _Tally:
             key = self.index.spelling.key(part["text"])
             if part["source"] in _OUTRIGHT:
                 self.stated.add(key)
-            if row["sparql"] and part["kind"] != "plain":
+            if row["columns"] and part["kind"] != "plain":
                 self.understood[key] += count
         self.statuses[status] += count
         if len(self.views[status]) < MAX_LISTED:

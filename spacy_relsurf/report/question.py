@@ -60,7 +60,7 @@ def render(doc: Doc, key: str = DEFAULT_KEY) -> QuestionView:
         )
     row = doc_to_row(doc, key)
     answers = row.get("answers", [])
-    others = doc._.get(f"{key}_query")["alternatives"] if row.get("sparql") else []
+    others = doc._.get(f"{key}_query")["alternatives"] if row.get("columns") else []
     return QuestionView(
         text=shorten(doc.text, _MAX_CHARACTERS),
         pieces=list(_pieces(doc, marks(doc, key))),
@@ -69,7 +69,7 @@ def render(doc: Doc, key: str = DEFAULT_KEY) -> QuestionView:
         reason=shorten(row.get("reason", ""), _MAX_CHARACTERS),
         answers=answers[:MAX_ANSWERS],
         more_answers=len(answers[MAX_ANSWERS:]),
-        sparql=row.get("sparql"),
+        sparql=row.get("sparql") or row.get("sql"),
         alternatives=[(other["description"], other["answers"][:MAX_ANSWERS]) for other in others],
         explanation=_answer_field(doc, key, "explanation"),
     )

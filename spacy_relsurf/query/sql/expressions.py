@@ -150,10 +150,10 @@ def _compare(left: a.Expression, operator: str, right: a.Expression, scope: Scop
 
 def _compare_with_value(cell: Typed, operator: str, value: object, statement: Statement) -> Sql:
     if cell.kind == "date" and (period := period_of(value)):
-        start, end = period
+        (start, end), column = period, statement.indexed(cell.value)
 
         def test(sign: str, moment: object) -> Sql:
-            return COMPARATORS[sign](this=cell.value, expression=statement.bind(moment))
+            return COMPARATORS[sign](this=column, expression=statement.bind(moment))
 
         if operator == "=":
             return connected([test(">=", start), test("<", end)])
@@ -164,6 +164,8 @@ def _compare_with_value(cell: Typed, operator: str, value: object, statement: St
         value = str(value).removesuffix(".0")
     elif cell.kind not in ("text", "date") and isinstance(value, str) and _NUMBER.fullmatch(value):
         value = float(value)
+    if cell.kind == "text" and operator == "=" and value:
+        cell = Typed(statement.indexed(cell.value), "text")
     return _compare_cells(cell, operator, _constant(value, statement), statement)
 
 
@@ -175,9 +177,9 @@ def _compare_cells(left: Typed, operator: str, right: Typed, statement: Statemen
 
 
 def _among_values(cell: Typed, values: tuple[a.Value, ...], statement: Statement) -> Sql:
-    if cell.kind == "text" and values and all(isinstance(v.value, str) for v in values):
+    if cell.kind == "text" and values and all(isinstance(v.value, str) and v.value for v in values):
         listed = [_constant(value.value, statement).value for value in values]
-        return exp.In(this=cell.value, expressions=listed)
+        return exp.In(this=statement.indexed(cell.value), expressions=listed)
     return connected([_compare_with_value(cell, "=", v.value, statement) for v in values], exp.Or)
 
 

@@ -15,7 +15,7 @@ from .expressions import condition, expression
 from .groups import Groups
 from .scopes import Bound, Layer, Rows, Scope, Statement, Term, ordering
 
-MOST_PARTS, MOST_QUERIES = 5000, 60
+MOST_PARTS, MOST_QUERIES = 5000, 200
 _MOST_ROWS = 2**60
 _SET_OPERATIONS = {"union": exp.Union, "intersect": exp.Intersect, "except": exp.Except}
 
@@ -73,6 +73,8 @@ def _query(query: a.Query, outer: Scope) -> Rows:
         is_simple = not grouped and all(isinstance(each, a.Field) for each in query.columns)
         rows = _distinct(rows if is_simple else _layered(rows, statement), statement)
     if ranks and keys and query.limit:
+        if any(isinstance(part, a.Query | a.Share) for key in query.order_by for part in walk(key)):
+            rows = _layered(rows, statement)  # DuckDB allows no window within another's order
         return _ranked(rows, len(keys), query.offset, query.limit, statement)
     if query.limit is not None or query.offset:
         return _cut(rows, query.offset, query.limit)
@@ -113,7 +115,7 @@ def _source(source: a.Source, scope: Scope) -> Bound:
             raise PlanError(f"'{source.name}' has no column '{position}'.")
         return cells[position]
 
-    return Bound(layer.relation, cell, layer.lift_terms(rows.order or [Term(exp.true())]))
+    return Bound(layer.relation, cell, layer.lift_terms(rows.order or [Term(_count(0))]))
 
 
 def _layered(rows: Rows, statement: Statement) -> Rows:
@@ -184,21 +186,15 @@ def _combine(query: a.Combine, outer: Scope) -> Rows:
             side.select.append("expressions", exp.Alias(this=value, alias=name(label)))
         return column(alias, label)
 
-    has_texts = False
+    has_texts, is_union = False, query.operator == "union"
     for left, right in zip(sides[0].cells, sides[1].cells, strict=True):
-        if (
-            query.operator == "union"
-            and _form(left) != _form(right)
-            and not _are_plain(left, right)
-        ):
+        if is_union and (left.kind == "date") != (right.kind == "date"):
             left, right = left.as_text(), right.as_text()
         pair = left, right = alike(left, right)
-        exact = left.decimals is not None and right.decimals is not None
-        decimals = max(left.decimals or 0, right.decimals or 0) if exact else None
-        cell = replace(left.bare(), value=add([left.value, right.value]), decimals=decimals)
+        cell = replace(_either(left, right), value=add([left.value, right.value]))
         order += statement.terms(cell)
         # Only a union can carry the source's text: in the others it would part "$5" from "5.00".
-        is_union, irregular = query.operator == "union", left.irregular or right.irregular
+        irregular = left.irregular or right.irregular
         if irregular or (is_union and (left.written or right.written)):
             text = add([_text(each, is_union) for each in pair])
             cell = replace(cell, written=lambda text=text: text, irregular=irregular)  # type: ignore[misc]
@@ -209,24 +205,28 @@ def _combine(query: a.Combine, outer: Scope) -> Rows:
         this=sides[0].select, expression=sides[1].select, distinct=True
     )
     select = exp.Select(from_=exp.From(this=aliased(both, alias)))
-    if has_texts and query.operator == "union":
+    if has_texts and is_union:
         ties = [Term(statement.by_code_point(cell.written())) for cell in cells if cell.written]
         rows = _distinct(Rows(select, cells, order + ties), statement)
         return replace(rows, order=rows.order[: len(order)])
     return Rows(select, cells, order)
 
 
-def _form(cell: Typed) -> tuple[str, str, str]:
-    return cell.kind, cell.unit, cell.period
-
-
-def _are_plain(left: Typed, right: Typed) -> bool:
-    return {left.kind, right.kind} <= {"number", "year"}
+def _either(left: Typed, right: Typed) -> Typed:
+    """What holds of a cell that may come from either side."""
+    exact = left.decimals is not None and right.decimals is not None
+    return Typed(
+        left.value,
+        left.kind if left.kind == right.kind else "number",
+        left.unit if left.unit == right.unit else "",
+        left.period if left.period == right.period else "",
+        decimals=max(left.decimals or 0, right.decimals or 0) if exact else None,
+    )
 
 
 def _text(cell: Typed, is_union: bool) -> Sql:
-    if cell.written and is_union:
-        return cell.written()
+    if is_union:
+        return cell.as_text().value
     return cell.stray() if cell.irregular else cast(exp.Null(), "TEXT")
 
 

@@ -13,7 +13,7 @@ from ..errors import PlanError
 from ..headings import unused_name
 from .cells import Sql, Typed, aliased, column, name
 
-_ALIAS_LENGTH = 14  # PostgreSQL cuts a name at 63 bytes
+_ALIAS_BYTES = 56  # PostgreSQL cuts a name at 63 bytes
 
 
 class Term(NamedTuple):
@@ -61,6 +61,10 @@ class Statement(ABC):
     def by_code_point(self, text: Sql) -> Sql:
         return text
 
+    def indexed(self, value: Sql) -> Sql:
+        """A form of a column that an index can serve, to compare with a constant."""
+        return value
+
     def bind(self, value: Any) -> Sql:
         """A marked place for a value. Equal values share one, so a group's key is seen to recur."""
         place = self._values.setdefault((type(value), value), len(self._values))
@@ -76,7 +80,8 @@ class Statement(ABC):
         return "".join(pieces), tuple(values[place] for place in used)
 
     def alias(self, wish: str) -> str:
-        self._aliases.add(alias := unused_name(wish[:_ALIAS_LENGTH] or "t", self._aliases))
+        short = wish.encode()[:_ALIAS_BYTES].decode(errors="ignore")
+        self._aliases.add(alias := unused_name(short or "t", self._aliases))
         return alias
 
     def terms(self, cell: Typed, descending: bool = False) -> list[Term]:

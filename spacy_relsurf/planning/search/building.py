@@ -1,9 +1,12 @@
-"""From a draft to a plan, for any choice among namesakes."""
+"""From a draft to a pattern, for any choice among namesakes."""
 
 from dataclasses import dataclass, replace
 
-from ..detect.joint.reading import Reading
-from ..query.plan import (
+from ...detect.joint.reading import Reading
+from ..refusal import Refusal
+from .domain import Domain
+from .drafting import Draft
+from .patterns import (
     AnyOf,
     Ask,
     Comparison,
@@ -11,14 +14,11 @@ from ..query.plan import (
     Link,
     Node,
     Operator,
-    Plan,
+    Pattern,
     Ranking,
     Step,
 )
-from .domain import Domain
-from .drafting import Draft
 from .ranks import Rank
-from .refusal import Refusal
 from .sketch import Edge
 from .wording import Wording
 
@@ -59,27 +59,27 @@ class Planned:
             and not (name.is_choice or self.wording.is_a(name.start - 1, "naming"))
         }
 
-    def members(self, variable: int, choice: Choice) -> Plan:
-        """The plan for which of a variable's nodes meet the rest of the question."""
-        return Plan(self._node(variable, choice))
+    def members(self, variable: int, choice: Choice) -> Node:
+        """Those of a variable's nodes that meet the rest of the question."""
+        return self._node(variable, choice)
 
-    def plan(self, choice: Choice) -> Plan:
+    def pattern(self, choice: Choice) -> Pattern:
         targets = self.draft.targets
         if not targets or self.is_yes_or_no():
             return self._statement(choice)
         if (measure := self._asked_measure()) is not None:
-            return Plan(self._node(targets[0], choice), through=(Step(measure),))
+            return Pattern(self._node(targets[0], choice), through=(Step(measure),))
         edges = self._last_steps(choice)
         if not edges:
-            return Plan(self._node(targets[0], choice), self._ask(is_amount=False))
+            return Pattern(self._node(targets[0], choice), self._ask(is_amount=False))
         hub = edges[0].other(targets[0])
         steps = tuple(Step(r, inverse=edge.object == hub) for edge in edges for r in edge.relations)
         root = self._node(hub, choice, edges)
         kind = None if steps[0].inverse else self.domain.schema.value_kind(steps[0].relation)
         is_one = root.named is not None or root.is_cut
-        return Plan(root, self._ask(is_amount=kind not in (None, "date"), is_one=is_one), steps)
+        return Pattern(root, self._ask(is_amount=kind not in (None, "date"), is_one=is_one), steps)
 
-    def _statement(self, choice: Choice) -> Plan:
+    def _statement(self, choice: Choice) -> Pattern:
         """Nothing is left open: check the facts, or describe what is named."""
         sketch = self.draft.sketch
         if self._says("count", "sum", "mean"):
@@ -89,7 +89,7 @@ class Planned:
         is_check = self.is_yes_or_no() and bool(
             sketch.edges or self.draft.ranks or sketch.variables[0].word
         )
-        return Plan(
+        return Pattern(
             self._node([*subjects, *named, 0][0], choice), "exists" if is_check else "describe"
         )
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..graph.model import Graph
-from ..lang import load_language
-from ..names.units import unit_sizes
-from ..normalize import fold, name_words
+from ...graph.model import Graph
+from ...lang import load_language
+from ...names.units import unit_sizes
+from ...normalize import fold, name_words
 
 _MOSTLY, _FEW = 0.9, 1000
 
@@ -58,7 +58,7 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
 
 
 def _subject_acts(name: str, lang: str) -> bool:
-    from ..lang.lexical import load_words
+    from ...lang.lexical import load_words
 
     language, known, words = load_language(lang), load_words(lang), name_words(name) or [""]
     if words[-1] in language.prepositions:

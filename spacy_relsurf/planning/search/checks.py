@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from ..detect.joint.reading import Reading
+from ...detect.joint.reading import Reading
+from ..refusal import Refusal, not_understood
 from .domain import Domain
 from .drafting import Draft
 from .items import SURE_CUE, Item
-from .refusal import Refusal, not_understood
 from .sketch import Edge
 from .wording import Wording
 

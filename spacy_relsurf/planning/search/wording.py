@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..detect.joint.reading import Reading
-from ..lang import Degree, load_language
-from ..normalize import fold
+from ...detect.joint.reading import Reading
+from ...lang import Degree, load_language
+from ...normalize import fold
 
 _LONGEST_OPERATOR = 4
 _IN_NAME = "\0"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..refusal import Refusal, not_understood
 from .items import Item
-from .refusal import Refusal, not_understood
 from .wording import Wording
 
 # Operators that would change the answer, so that none may be left unused.

@@ -1,8 +1,8 @@
 """Superlatives and comparatives: what each measures, and how many it keeps."""
 
+from ..refusal import not_understood
 from .domain import Domain
 from .items import Item
-from .refusal import not_understood
 from .wording import Operator, Wording
 
 _GRADING = ("most", "least", "more", "less")

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from ..detect.joint.reading import Part
-from ..normalize import fold
+from ...detect.joint.reading import Part
+from ...normalize import fold
 from .bounds import bound_values
 from .coordination import coordinate
 from .degrees import as_degree, join_measures, ranking_operators, superlatives_in_names

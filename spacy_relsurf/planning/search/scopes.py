@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ..refusal import Refusal
 from .building import Planned
 from .drafting import Draft
 from .items import Item
 from .leftovers import Span
-from .refusal import Refusal
 from .wording import Wording
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..detect.joint.reading import Part
-from ..query.plan import Range
+from ...detect.joint.reading import Part
+from .patterns import Range
 
 # A plain item is a word that has found no use yet.
 ItemKind = Literal["type", "name", "value", "relation", "superlative", "comparative", "plain"]

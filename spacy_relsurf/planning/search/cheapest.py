@@ -1,6 +1,8 @@
 """From a reading to the cheapest plan that uses all of it."""
 
-from ..detect.joint.reading import Reading
+from ...detect.joint.reading import Reading
+from ..refusal import Refusal
+from .beam import Search
 from .building import Planned
 from .checks import check_draft, check_scope
 from .direction import EITHER_WAY, is_two_way
@@ -8,9 +10,7 @@ from .domain import Domain
 from .drafting import Drafter
 from .grouping import group
 from .items import Item
-from .refusal import Refusal
 from .scopes import check_scopes, with_wide_negation
-from .search import Search
 from .sketch import Sketch, Variable
 from .wording import Wording
 

@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 
-from ..detect.joint.lexicon import KINDS, Entry, role_names
-from ..detect.joint.model import Model
-from ..detect.joint.reading import Part
-from ..detect.joint.tables import CUE, TYPE
-from ..normalize import fold, name_words, without_bracket
+from ...detect.joint.lexicon import KINDS, Entry, role_names
+from ...detect.joint.model import Model
+from ...detect.joint.reading import Part
+from ...detect.joint.tables import CUE, TYPE
+from ...normalize import fold, name_words, without_bracket
 from .items import Item
 from .traits import Traits
 from .wording import Grammar

@@ -3,12 +3,12 @@
 import math
 import re
 
-from ..names.quantities import Quantity
-from ..normalize import fold
-from ..query.plan import Range
+from ...names.quantities import Quantity
+from ...normalize import fold
+from ..refusal import Refusal, not_understood
 from .domain import Domain
 from .items import Item
-from .refusal import Refusal, not_understood
+from .patterns import Range
 from .wording import Wording
 
 _BOUNDS = ("more", "less", "at_least", "at_most")

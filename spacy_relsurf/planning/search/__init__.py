@@ -1,0 +1,1 @@
+"""Proposes plans by searching those that the graph's schema allows. `proposer` is the way in."""
