@@ -20,8 +20,8 @@ from spacy_relsurf.planning.words import Question
 from .notation import Notation, NotationError
 
 FOLDER = Path(__file__).with_suffix("")
-_AMOUNTS = {"number": (1, 100), "money": (5, 900), "duration": (5, 200), "year": (1980, 2025)}
-_KINDS = {"key", "name", "text", "list", "date", "flag", "link", "links", *_AMOUNTS}
+AMOUNTS = {"number": (1, 100), "money": (5, 900), "duration": (5, 200), "year": (1980, 2025)}
+_KINDS = {"key", "name", "text", "list", "date", "flag", "link", "links", *AMOUNTS}
 _COLUMN = re.compile(
     r"(?P<header>\S+): *(?P<kind>\w+)(?: +(?P<target>[^\W\d][\w-]*))? *(?:\[(?P<values>.*)\])? *"
     r"(?:(?P<low>-?[\d.]+?)\.\.(?P<high>-?[\d.]+))? *(?:=(?P<others>[^|]*))?(?:\|(?P<notes>.*))?"
@@ -106,8 +106,8 @@ class Domain:
         kind, texts, values = held.kind, held.values, []
         if kind == "key" and not texts:
             kind, values = "number", list(range(1, source.size + 1))
-        elif kind in _AMOUNTS:
-            low, high = (held.low, held.high) if held.high is not None else _AMOUNTS[kind]
+        elif kind in AMOUNTS:
+            low, high = (held.low, held.high) if held.high is not None else AMOUNTS[kind]
             digits = 2 if low % 1 or high % 1 or (kind == "money" and rng.random() < 0.5) else 0
             values = sorted({low, high, *(round(rng.uniform(low, high), digits) for _ in range(6))})
         elif kind == "date":
@@ -128,7 +128,7 @@ class Domain:
             np.array(values or [np.nan] * len(texts), np.float64),
             np.array(codes if is_unique else codes * 3, np.int32),
         )
-        return Column(column.header, kind), filled
+        return Column(column.header, kind, relation=f"{table.name}.{column.header}"), filled
 
 
 def read_domains(path: Path) -> list[Domain]:

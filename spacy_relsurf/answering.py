@@ -1,14 +1,30 @@
-"""From readings to an answer with its status, or to the reason why there is none."""
+"""From a question to an answer with its status, or to the reason why there is none."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
 
 from .detect.joint.reading import Reading
+from .detect.joint.tables import MAX_WORDS
 from .planning.candidates import Candidate
+from .planning.confidence import confidence, search_precision
+from .planning.detected import Detected, place
+from .planning.doubts import declined, doubted
+from .planning.learned import Planner, Proposals
+from .planning.options import Option, Search, Trial
 from .planning.refusal import Refusal, Status
 from .planning.search.proposer import Proposer, Run
+from .planning.signs import signs
+from .planning.words import Question
 from .query.errors import TooCostlyError
 
+MAX_CHARACTERS, MAX_EARLIER_TURNS = 1000, 4
 _FAILURES = ("out_of_scope", "unsupported", "unknown_name", "no_results")
+# The confidence from which another answer makes a question ambiguous, and from which it is offered.
+_RIVAL, _WORTH_OFFERING = 0.4, 0.05
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,8 @@ class Response:
     phrases: tuple[str, ...] = ()  # unknown names, or words that were not understood
     chosen: Candidate | None = None
     alternatives: tuple[Candidate, ...] = ()
+    confidence: float = 0.0  # that the best answer is right, whether or not it is given
+    followed: bool = False  # the question was read in the light of earlier turns
 
     @property
     def answers(self) -> list[str]:
@@ -31,21 +49,129 @@ class Response:
         return level, -sum(part.inexact + part.partial for part in self.reading.parts)
 
 
-def respond(readings: list[Reading], proposer: Proposer, run: Run) -> Response:
-    try:
-        chosen, *others = proposer.propose(readings, run)
-    except Refusal as refusal:
-        return Response(refusal.status, refusal.reason, readings[0], refusal.phrases)
-    except TooCostlyError as error:
-        return Response("unsupported", str(error), readings[0])
-    result = chosen.result
-    status: Status = "ambiguous" if others else "ok" if chosen.answers else "no_results"
+@dataclass
+class Weighed:
+    """All that was proposed for a question, with a row of signs for each option."""
+
+    proposals: Proposals
+    search: Search
+    options: list[Option]
+    signs: np.ndarray
+
+
+class Asked(NamedTuple):
+    text: str
+    readings: list[Reading]  # the relation detector's, best first
+    today: date
+    earlier: Sequence[tuple[str, Reading]] = ()  # the turns before it, oldest first
+
+
+@dataclass
+class Answerer:
+    """Without a `planner`, as in a language that it doesn't know, the rule search is alone."""
+
+    proposer: Proposer
+    planner: Planner | None
+    detected: Detected | None
+
+    def __call__(self, asked: Asked, run: Run, min_confidence: float) -> Response:
+        reading = asked.readings[0]
+        if len(asked.text) > MAX_CHARACTERS or len(reading.tokens) > MAX_WORDS:
+            limits = f"{MAX_WORDS} tokens or {MAX_CHARACTERS:,} characters"
+            reason = f"The text is over {limits} long. Ask one question at a time."
+            return Response("unsupported", reason, reading)
+        try:
+            if self.planner is None or not is_plannable(asked.text):
+                return self._searched(asked.readings, run, min_confidence)
+            weighed = self.weigh(asked, run)
+        except TooCostlyError as error:
+            return Response("unsupported", str(error), reading)
+        response = _decide(weighed, reading, min_confidence)
+        return replace(response, followed=bool(weighed.proposals.follows))
+
+    def weigh(self, asked: Asked, run: Run) -> Weighed:
+        assert self.planner and self.detected
+        text, readings, today, earlier = asked
+        question = Question(text, [said for said, _ in earlier])
+        placed = place(question, [readings[0], *(reading for _, reading in reversed(earlier))])
+        cues, names = self.detected.cues(placed), self.detected.names(placed)
+        proposals = self.planner.propose(question, today, cues, names)
+        if proposals is None:
+            return self.weigh(asked._replace(earlier=()), run)
+        search = None if earlier else self._search(readings, run)
+        own = [each for each in placed if not question.words[each.first].turn]
+        options = Trial(proposals, readings[0], own, self.detected, run).options(search)
+        found = signs(options, proposals, self.planner.profile, search)
+        return Weighed(proposals, search, options, found)
+
+    def _search(self, readings: list[Reading], run: Run) -> list[Candidate] | Refusal:
+        try:
+            return self.proposer.propose(readings, run)
+        except Refusal as refusal:
+            return refusal
+
+    def _searched(self, readings: list[Reading], run: Run, min_confidence: float) -> Response:
+        found = self._search(readings, run)
+        if isinstance(found, Refusal):
+            return _refused(found, readings[0])
+        if search_precision() < min_confidence:
+            doubt = Refusal("unsupported", "Not sure enough of this reading.")
+            return _refused(doubt, readings[0], found, search_precision())
+        return _answered(found[0], found[1:], search_precision())
+
+
+def is_plannable(text: str) -> bool:
+    if len(text) > MAX_CHARACTERS:
+        return False
+    words = Question(text).words
+    return len(words) <= 2 * MAX_WORDS and any(word.key for word in words)
+
+
+def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Response:
+    proposals, search, options = weighed.proposals, weighed.search, weighed.options
+    if not options:
+        return _refused(declined(proposals, search) or doubted(proposals, None, search), reading)
+    sure = confidence(weighed.signs).tolist()
+    ranked = sorted(zip(sure, options, strict=True), key=lambda pair: -pair[0])
+    (level, best), others = ranked[0], ranked[1:]
+    if isinstance(best.outcome, Candidate) and level >= min_confidence:
+        rivals = list(search[1:]) if best.searched and isinstance(search, list) else []
+        rivals += [o.outcome for p, o in others if p >= _RIVAL and _contradicts(o, best)]  # type: ignore[misc]
+        return _answered(
+            best.outcome, [r for r in rivals if r.answers != best.outcome.answers], level
+        )
+    refusal = declined(proposals, search)
+    for option in (best, options[0]):
+        if refusal is None and isinstance(option.outcome, Refusal):
+            refusal = option.outcome
+    if refusal:
+        return _refused(refusal, reading)
+    offered = [o.outcome for p, o in ranked if p >= _WORTH_OFFERING]
+    refusal = doubted(proposals, best.proposal, search)
+    return _refused(refusal, reading, [o for o in offered if isinstance(o, Candidate)], level)
+
+
+def _contradicts(option: Option, best: Option) -> bool:
+    return bool(option.cells) and not (option.cells <= best.cells or best.cells <= option.cells)
+
+
+def _refused(
+    refusal: Refusal, reading: Reading, offered: Sequence[Candidate] = (), level: float = 0.0
+) -> Response:
+    offered = offered if refusal.status == "unsupported" else ()
+    status, reason, phrases = refusal.status, refusal.reason, refusal.phrases
+    return Response(status, reason, reading, phrases, None, tuple(offered), level)
+
+
+def _answered(chosen: Candidate, others: Sequence[Candidate], level: float) -> Response:
+    result, is_ambiguous = chosen.result, bool(others or chosen.doubt)
+    status: Status = "ambiguous" if is_ambiguous else "ok" if chosen.answers else "no_results"
     notes = [*chosen.notes, *result.notes]
-    if others:
+    if is_ambiguous:
         notes.append(chosen.doubt or "The question can be read in more than one way.")
     elif not chosen.answers:
-        notes.append("The graph holds no such fact.")
+        notes.append("The data holds no such fact.")
     if result.truncated:
         notes.append(f"Only the first {len(result.rows):,} rows are given.")
-    reason = " ".join(notes) or "Every word was used."
-    return Response(status, reason, chosen.reading, (), chosen, tuple(others))
+    reason = " ".join(notes) or "The question was understood."
+    return Response(status, reason, chosen.reading, (), chosen, tuple(others), level)

@@ -25,11 +25,12 @@ def query_data(
             "sparql": sparql(candidate.plan),
         }
 
-    if response.chosen is None:
+    chosen = response.chosen
+    if not (chosen or response.alternatives):
         return None
     return {
-        **written(response.chosen),
-        "truncated": response.chosen.result.truncated,
+        **(written(chosen) if chosen else dict.fromkeys(("plan", "sql", "parameters", "sparql"))),
+        "truncated": bool(chosen and chosen.result.truncated),
         "alternatives": [
             {"description": describe(other, graph), **written(other), "answers": other.answers}
             for other in response.alternatives

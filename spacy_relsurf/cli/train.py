@@ -59,6 +59,10 @@ def train(
     lang: Lang = "en",
     seed: Seed = 0,
     parser: Parser = None,
+    encoder: Annotated[
+        Path | None,
+        typer.Option(help="A folder with the sentence encoder. Default: the model hub."),
+    ] = None,
     cache: Cache = DEFAULT_CACHE,
     workers: Workers = DEFAULT_WORKERS,
     scheduler: Scheduler = None,
@@ -81,6 +85,7 @@ def train(
         synonyms=synonyms,
         seed=seed,
         parser=parser,
+        encoder=encoder,
         cache=cache,
         workers=workers,
         scheduler=scheduler,

@@ -157,12 +157,17 @@ def make_classifier(nlp: Language, name: str, enrich: str, threshold: float | No
         "endpoint": None,
         "timeout": 10.0,
         "limit": 1000,
+        "min_confidence": 0.5,
+        "today": None,
         "max_cost": None,  # has no effect, but saved configs hold it
     },
     requires=["doc._.relsurf_weights"],
     assigns=[
         f"doc._.relsurf_{name}"
-        for name in ("table", "query", "status", "reason", "answers", "unknown", "explanation")
+        for name in (
+            *("table", "query", "status", "reason", "answers"),
+            *("confidence", "unknown", "explanation", "followed"),
+        )
     ],
 )
 def make_answerer(
@@ -172,6 +177,8 @@ def make_answerer(
     endpoint: str | None,
     timeout: float,
     limit: int,
+    min_confidence: float,
+    today: str | None,
     max_cost: float | None,
 ) -> Callable:
     from .answer import AnswerComponent
@@ -184,6 +191,8 @@ def make_answerer(
         endpoint=endpoint,
         timeout=timeout,
         limit=limit,
+        min_confidence=min_confidence,
+        today=today,
     )
 
 

@@ -47,6 +47,7 @@ class Inputs:
     synonyms: Path | None = None
     seed: int = 0
     parser: str | None = None
+    encoder: Path | None = None
     cache: Path | None = None
     workers: int = 1
     scheduler: str | None = None
@@ -126,6 +127,7 @@ def load_data(
         lang,
         seed=inputs.seed,
         parser=inputs.parser,
+        encoder=inputs.encoder,
         cache=inputs.cache,
         scheduler=inputs.scheduler,
         workers=inputs.workers,

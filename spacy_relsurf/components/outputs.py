@@ -44,6 +44,9 @@ def register_extensions(key: str) -> None:
 def register_answer_extensions(key: str) -> None:
     register_doc_extension(f"{key}_status", default=None)
     register_doc_extension(f"{key}_reason", default=None)
+    register_doc_extension(f"{key}_confidence", default=None)
+    register_doc_extension(f"{key}_followed", default=False)
+    register_list_extension(f"{key}_earlier")
     register_list_extension(f"{key}_answers")
     register_list_extension(f"{key}_unknown")
     for name in (f"{key}_table", f"{key}_query", f"{key}_explanation"):
@@ -85,6 +88,7 @@ def doc_to_row(doc: Doc, key: str = DEFAULT_KEY) -> dict[str, Any]:
     }
     if (answers := slot(f"{key}_answers")) in doc.user_data:
         row["status"] = doc.user_data[slot(f"{key}_status")]
+        row["confidence"] = doc.user_data[slot(f"{key}_confidence")]
         row["reason"] = doc.user_data[slot(f"{key}_reason")]
         query, table = (_read_json(slot(f"{key}_{name}"), doc) or {} for name in ("query", "table"))
         row |= {name: query.get(name) for name in ("sql", "parameters", "sparql")}

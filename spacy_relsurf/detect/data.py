@@ -34,6 +34,7 @@ class TrainingData:
     steering: Steering = field(default_factory=Steering)
     seed: int = 0
     parser: str | None = None  # a spaCy pipeline; by default the language's small one
+    encoder: Path | None = None  # a folder that holds it; by default the model hub
     cache: Path | None = None  # a folder that keeps the result of each mining step
     scheduler: str | None = None  # the address of a Dask cluster to mine on
     workers: int = 1  # local processes to mine on, when there is no scheduler

@@ -78,7 +78,7 @@ def dataset_of_graph(graph: Graph) -> Dataset:
             if column.kind == "text":
                 links.append(Link(holder, (name,), target, (_NAME,)))
         tables += [Table(title, tuple(columns), len(nodes), (_NAME,), (_NAME,), type=title), *lists]
-    return Dataset(tuple(tables), tuple(links), cells, nodes=row_nodes)
+    return Dataset(tuple(tables), tuple(links), cells, nodes=row_nodes, is_graph=True)
 
 
 def _node_cells(graph: Graph, nodes: np.ndarray) -> Cells:

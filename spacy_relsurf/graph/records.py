@@ -157,6 +157,7 @@ class Dataset:
     # about another's records, as a list table does, have those records' nodes.
     nodes: dict[str, np.ndarray] = field(default_factory=dict)
     server: Server | None = None
+    is_graph: bool = False  # read from triples or RDF
 
     def table(self, name: str) -> Table:
         return self._by_name[name]
@@ -177,6 +178,7 @@ class Dataset:
             "cells": [np.concatenate(arrays) for arrays in zip(*parts, strict=True)],
             "notes": self.notes,
             "nodes": self.nodes,
+            "is_graph": self.is_graph,
             "server": server and [server.url, server.schema, server.types],
         }
 
@@ -199,6 +201,7 @@ class Dataset:
             tuple(state["notes"]),
             state["nodes"],
             state["server"] and Server(*state["server"]),
+            state["is_graph"],
         )
 
 

@@ -27,6 +27,10 @@ class LanguageData:
     decades: Phrases = field(default_factory=list)
     zeros: Phrases = field(default_factory=list)
     halves: Phrases = field(default_factory=list)
+    weekdays: Phrases = field(default_factory=list)
+    minus: Phrases = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    time: dict[str, Phrases] = field(default_factory=dict)
     date_links: Phrases = field(default_factory=list)
     function_words: Phrases = field(default_factory=list)
     requests: Phrases = field(default_factory=list)
@@ -56,7 +60,7 @@ def load_language(lang: str) -> LanguageData:
 
 
 def _parsed(key: str, value: Any) -> Any:
-    if key in ("decimal_mark", "short_forms", "scales", "minutes"):
+    if key in ("decimal_mark", "short_forms", "scales", "minutes", "counts"):
         return value
     if key == "degrees":
         return [

@@ -66,6 +66,12 @@ class Catalog:
         return self._links[listed_in.name, listed_in.columns[0].name]
 
     @cached_property
+    def linked_to(self) -> set[tuple[str, str]]:
+        """The columns that other columns point to."""
+        links = filter(None, map(self.link, self.items))
+        return {(link.target, name) for link in links for name in link.target_columns}
+
+    @cached_property
     def _links(self) -> dict[tuple[str, str], Link]:
         return {(link.table, name): link for link in self.dataset.links for name in link.columns}
 

@@ -63,6 +63,8 @@ def _rules() -> dict[str, Rule]:
     direction = _each(("asc", "desc"), "expression")
     joined = column | {TABLE: ()}
     return {
+        # After earlier turns: a question that stands alone is then planned without them.
+        "turn": {"fresh": (), "follow": ("plan",)},
         "plan": query
         | {"whether": ("query",), "compare": ("query", "comparison"), "decline": ("why",)},
         "why": {"topic": (), "operation": (), "missing": ("value",)},
@@ -103,6 +105,7 @@ def _rules() -> dict[str, Rule]:
 
 RULES = _rules()
 START: Stack = ("plan",)
+LATER_TURN: Stack = ("turn",)
 SYMBOLS = {symbol: number for number, symbol in enumerate(RULES)}
 KEYWORDS = sorted({action for rule in RULES.values() for action in rule} - set(POINTERS))
 KINDS = {kind: number for number, kind in enumerate([*KEYWORDS, *POINTERS])}

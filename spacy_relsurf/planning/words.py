@@ -30,11 +30,10 @@ class Question:
         start, end = self.words[first], self.words[last]
         return self.turns[start.turn][start.start : end.end]
 
-    def covering(self, start: int, end: int) -> list[int]:
-        """The question's own words that overlap those characters."""
-        return [
-            i for i, w in enumerate(self.words) if not w.turn and w.start < end and start < w.end
-        ]
+    def covering(self, turn: int, start: int, end: int) -> list[int]:
+        """The words of a turn that overlap those characters."""
+        words = enumerate(self.words)
+        return [i for i, w in words if w.turn == turn and w.start < end and start < w.end]
 
 
 def stem(key: str) -> str:

@@ -10,9 +10,9 @@ State = dict[str, Any]
 
 
 def _answer_from_the_graph(learned: State) -> None:
-    """Format 1 kept no records. `relsurf_answer` takes those of the graph in their place."""
+    """Format 1 kept no records and no encoder. `relsurf_answer` derives or fetches them."""
     if "traits" in learned:
-        learned["dataset"] = None
+        learned.update(dataset=None, profile=None, encoder=None)
 
 
 # By the format that they start from. A step sees what every component learned, and knows its own

@@ -1,0 +1,89 @@
+"""Training examples from the model-written domains: their own questions, and generated ones."""
+
+from collections.abc import Iterator
+from random import Random
+
+from spacy_relsurf.lang.encoder import Encoder
+from spacy_relsurf.normalize import name_words
+from spacy_relsurf.planning.catalog import Catalog
+from spacy_relsurf.planning.words import Question
+
+from .domains import FOLDER, Dialogue, Domain, read_domains
+from .examples import Example, ExampleMaker
+from .notation import Notation, NotationError
+from .public_data import is_held_out, skipped
+
+# What a lone table is often called after its file.
+_FILE_NAMES = ("table", "data", "export", "sheet 1", "report", "list", "raw data", "final v 2")
+_FRESH_SHARE = 0.05
+
+
+def all_domains() -> list[Domain]:
+    return [domain for path in sorted(FOLDER.glob("*.txt")) for domain in read_domains(path)]
+
+
+def restyled(domain: Domain, rng: Random, share: float) -> Catalog:
+    """The domain under other names, so that questions don't always echo the headers."""
+    readable = {}
+    for table in domain.tables:
+        taken = {" ".join(name_words(column.header)) for column in table.columns}
+        if table.nouns and rng.random() < share / 2:
+            readable[table.name] = rng.choice(table.nouns)
+        if len(domain.tables) == 1 and rng.random() < share / 2:
+            readable[table.name] = rng.choice([*_FILE_NAMES, domain.name])
+        for column in table.columns:
+            free = [other for other in column.others if other not in taken]
+            if free and rng.random() < share:
+                taken.add(other := rng.choice(free))
+                readable[f"{table.name}.{column.header}"] = other
+    return Catalog(domain.dataset(rng), readable)
+
+
+def written(encoder: Encoder, rng: Random) -> Iterator[tuple[str, Example]]:
+    for domain in all_domains():
+        suffix = "-held-out" * is_held_out(domain.name)
+        for share in (0, 0.4, 0.7)[: 1 if suffix else 3] if domain.dialogues else ():
+            maker = ExampleMaker(restyled(domain, rng, share), encoder)
+            for name, example in _examples(maker, domain.dialogues, rng):
+                yield (name or "written") + suffix, example
+
+
+def generated(
+    encoder: Encoder, rng: Random, variants: int = 1, dialogues: int = 70
+) -> Iterator[tuple[str, Example]]:
+    from .generation import generate
+
+    for domain in all_domains():
+        if is_held_out(domain.name):
+            continue
+        is_annotated = any(column.notes for table in domain.tables for column in table.columns)
+        for _ in range(variants * (1 + 2 * is_annotated)):
+            maker = ExampleMaker(restyled(domain, rng, rng.choice((0, 0.2, 0.5))), encoder)
+            made = [generate(domain, rng) for _ in range(dialogues)]
+            for name, example in _examples(maker, made, rng):
+                yield name or "generated", example
+
+
+def _examples(
+    maker: ExampleMaker, dialogues: list[Dialogue], rng: Random
+) -> Iterator[tuple[str, Example]]:
+    notation = Notation(maker.catalog)
+    for dialogue in dialogues:
+        texts = [text for text, _ in dialogue]
+        try:
+            for turn, (text, plan) in enumerate(dialogue):
+                question = Question(_retyped(text, rng), texts[:turn])
+                actions = notation.read(plan, question)
+                yield "", maker.example(question, maker.features(question), actions)
+            if rng.random() < _FRESH_SHARE and (other := rng.choice(dialogues)) is not dialogue:
+                question = Question(texts[0], [text for text, _ in other][: rng.randint(1, 3)])
+                yield "fresh", maker.example(question, maker.features(question), [])
+        except NotationError as error:
+            skipped[str(error)[-28:]] += 1
+
+
+def _retyped(text: str, rng: Random) -> str:
+    """Capitals and a question mark must not be what tells one source's habits from another's."""
+    if rng.random() < 0.15:
+        return text[0].upper() + text[1:] + "?" * (text[-1].isalnum() and rng.random() < 0.6)
+    return text

@@ -1,0 +1,200 @@
+"""From the planner's actions to a plan of the algebra."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from ..graph.records import Column
+from ..query import algebra as a
+from ..query.errors import PlanError
+from ..query.tree import all_of, walk
+from .catalog import Catalog
+from .grammar import ARITHMETIC, DATE_PARTS, POINTERS, RULES, SET_OPERATORS, TABLE, WORD, Action
+from .joins import Joiner
+from .literals import Literals, Words
+from .scope import Scope, Term
+
+_NEGATIONS = {"!=": "=", "lacks": "contains", "not_in": "in", "blank": "filled"}
+_FUNCTIONS: dict[str, a.Function] = {"sum": "sum", "avg": "mean", "min": "min", "max": "max"}
+_NUMBER = Column("", "number")
+
+
+class Assembler:
+    """Reads actions that the grammar allows. Raises `PlanError` where the data doesn't."""
+
+    def __init__(
+        self, actions: Iterable[Action], catalog: Catalog, joiner: Joiner, literals: Literals
+    ) -> None:
+        self.actions, self.catalog = deque(actions), catalog
+        self.joiner, self.literals = joiner, literals
+
+    def plan(self) -> a.Plan:
+        if self._take("whether"):
+            return a.Exists(self._query()[0])
+        if self._take("compare"):
+            query, first = self._query()
+            return self._predicate(first._replace(node=query), self._scope())
+        return self._query()[0]
+
+    def _scope(self) -> Scope:
+        return Scope(self.catalog, self.joiner)
+
+    def _next_is(self, *kinds: str) -> bool:
+        return bool(self.actions) and self.actions[0].kind in kinds
+
+    def _take(self, *kinds: str) -> str:
+        return self.actions.popleft().kind if self._next_is(*kinds) else ""
+
+    def _position(self) -> int:
+        return self.actions.popleft().position
+
+    def _words(self) -> Words:
+        return self._position(), self._position()
+
+    def _query(self) -> tuple[a.Query, Term]:
+        """A query, and its first column."""
+        self._take("select")
+        scope, distinct = self._scope(), bool(self._take("distinct"))
+        outputs: list[Term] = []
+        while self._next_is(*RULES["output"]):
+            outputs += scope.all(self._position()) if self._take("all") else [self._term(scope)]
+        if self._take("from"):
+            while self._next_is(*POINTERS):
+                scope.include(self._position())
+        where = self._tests(scope) if self._take("where") else None
+        groups, order = [], []
+        if self._take("group"):
+            while self._next_is(*RULES["expression"]):
+                groups.append(self._term(scope).node)
+        having = self._tests(scope) if self._take("having") else None
+        if self._take("order"):
+            while direction := self._take("asc", "desc"):
+                order.append(a.Order(self._term(scope).node, direction == "desc"))
+        limit, offset = None, 0
+        if self._take("limit"):
+            limit = 1 if self._take("one") else self.literals.count(self._words())
+        elif self._take("nth"):
+            limit, offset = 1, self.literals.count(self._words()) - 1
+        columns = tuple(term.node for term in outputs)
+        select = a.Select(
+            (), columns, where, tuple(groups), having, tuple(order), limit, offset, distinct
+        )
+        query = scope.joined(select)
+        if operator := self._take(*SET_OPERATORS):
+            return a.Combine(operator, query, self._query()[0]), outputs[0]  # type: ignore[arg-type]
+        self._take("end")
+        return query, outputs[0]
+
+    def _term(self, scope: Scope) -> Term:
+        if self._next_is("select"):
+            query, first = self._query()
+            return first._replace(node=query)
+        kind, position = self.actions.popleft()
+        if kind in POINTERS:
+            return scope.field(position)
+        if kind == "via":
+            return scope.via(self._position(), self._position())
+        if kind == "position":
+            return Term(scope.row(self._position()), _NUMBER)
+        if kind == "count" and self._next_is(TABLE):
+            return Term(a.Aggregate("count", scope.row(self._position())), _NUMBER)
+        inner = self._term(scope)
+        if kind in DATE_PARTS:
+            column = Column(kind, "year") if kind == "year" else inner.column
+            return Term(a.DatePart(kind, inner.node), _NUMBER if kind == "hour" else column)  # type: ignore[arg-type]
+        if kind in ARITHMETIC:
+            right = self._operand(scope, _NUMBER)
+            is_sum = kind in "+-" and inner.column.kind not in ("date", "year")
+            return Term(a.Arithmetic(kind, inner.node, right), inner.column if is_sum else _NUMBER)  # type: ignore[arg-type]
+        if kind in ("percent", "portion"):
+            where = self._tests(scope, optional=True) if self._take("if") else None
+            self._take("end" * (kind == "percent"))
+            total = inner.node if isinstance(inner.node, a.Aggregate) else _total("sum", inner.node)
+            if not isinstance(total, a.Aggregate):
+                raise PlanError("A share is of a count or a sum.")
+            return Term(a.Share(total, where), Column("", "number", "%"))
+        if kind.startswith("count"):
+            return Term(_total("count", inner.node, distinct=kind != "count"), _NUMBER)
+        return inner._replace(node=_total(_FUNCTIONS[kind], inner.node))
+
+    def _operand(self, scope: Scope, column: Column, item: int | None = None) -> a.Expression:
+        if self._next_is(WORD):
+            return self.literals.amount(self._words(), column, item)
+        return self._term(scope).node
+
+    def _tests(self, scope: Scope, *, optional: bool = False) -> a.Condition:
+        """`optional` keeps the rows that have no partner in the tables that the tests read."""
+        clauses: list[list[a.Condition]] = [[]]
+        while True:
+            clauses[-1].append(self._test(scope))
+            if self._take("and"):
+                clauses.append([])
+            elif not self._take("or"):
+                break
+        either = [tests[0] if len(tests) == 1 else a.Or(tuple(tests)) for tests in clauses]
+        for test in either:
+            if optional or isinstance(test, a.Or | a.Not | a.Blank):
+                scope.make_optional(test)
+        condition = all_of(*either)
+        assert condition
+        return condition
+
+    def _test(self, scope: Scope) -> a.Condition:
+        item = self.catalog.items[self.actions[0].position] if self._next_is(*POINTERS) else None
+        if not item or not item.listed_in:
+            return self._predicate(self._term(scope), scope)
+        # A list is tested by whether any item fits, unless the test leaves items out of the answer.
+        position = self._position()
+        is_negated = self._next_is(*_NEGATIONS)
+        if is_negated and scope.reads(item.listed_in.name) and not self._next_is("blank"):
+            return self._predicate(scope.field(position), scope)
+        self.actions[0] = Action(_NEGATIONS.get(self.actions[0].kind, self.actions[0].kind))
+        listed = Term(a.Field(*item.home), item.column or _NUMBER, position)
+        test = scope.has_item(item, self._predicate(listed, scope))
+        return a.Not(test) if is_negated else test
+
+    def _predicate(self, left: Term, scope: Scope) -> a.Condition:
+        operator: Any = self.actions.popleft().kind
+        if operator in ("blank", "filled"):
+            return a.Blank(left.node) if operator == "blank" else a.Not(a.Blank(left.node))
+        if operator in ("true", "false"):
+            return a.Compare(left.node, "=", a.Value(operator == "true"))
+        if operator in _NEGATIONS:
+            self.actions.appendleft(Action(_NEGATIONS[operator]))
+            return a.Not(self._predicate(left, scope))
+        if operator == "in":
+            return a.In(left.node, self._query()[0])
+        if not self._next_is(WORD):
+            right = self._term(scope).node
+            if operator == "=" and isinstance(right, a.Query):
+                return a.In(left.node, right)
+            return a.Compare(left.node, operator, right)
+        if left.item is not None:
+            scope.note_tested(left.item)
+        return self._against_words(left, operator)
+
+    def _against_words(self, left: Term, operator: Any) -> a.Condition:
+        ends = [self._words() for _ in range(1 + (operator == "between"))]
+        node, column, item = left
+        if column.kind == "text":
+            if operator not in ("=", "contains", "starts", "ends"):
+                raise PlanError(f"'{column.name}' holds text, which has no order.")
+            return self.literals.text_test(node, operator, ends[0], item)
+        if operator in ("contains", "starts", "ends"):
+            raise PlanError(f"'{column.name}' holds no text.")
+        if column.kind in ("date", "year"):
+            is_part = isinstance(node, a.DatePart)
+            of, years = (node.of, False) if is_part else (node, column.kind == "year")  # type: ignore[union-attr]
+            return self.literals.time_test(of, operator, ends, item, years=years)
+        values = [self.literals.amount(words, column, item) for words in ends]
+        return a.Between(node, *values) if values[1:] else a.Compare(node, operator, values[0])
+
+
+def _total(function: a.Function, of: a.Expression, *, distinct: bool = False) -> a.Expression:
+    if not isinstance(of, a.Query):
+        if any(isinstance(part, a.Aggregate) for part in walk(of, into_queries=False)):
+            raise PlanError("An aggregate can't hold another.")
+        return a.Aggregate(function, of, distinct)
+    last = str(len(of.columns) - 1) if isinstance(of, a.Select) and not distinct else "0"
+    column = None if function == "count" and not distinct else a.Field("rows", last)
+    return a.Select((a.Source(of, "rows"),), (a.Aggregate(function, column, distinct),))

@@ -1,0 +1,43 @@
+"""Saying which part of a question kept it from an answer."""
+
+from .learned import Proposal, Proposals
+from .options import Search
+from .refusal import Refusal, not_understood
+from .signs import left_out, strangeness
+
+_OFF_TOPIC = "The question is not about this data."
+
+
+def declined(proposals: Proposals, search: Search) -> Refusal | None:
+    """The network's own reason, if it would rather decline than not."""
+    decline = proposals.decoded.decline
+    is_off_topic = isinstance(search, Refusal) and search.status == "out_of_scope"
+    if decline is None or proposals.decoded.declining < (0.2 if is_off_topic else 0.5):
+        return None
+    _, why, *words = decline.actions
+    if why.kind == "topic" or is_off_topic:
+        return Refusal("out_of_scope", _OFF_TOPIC)
+    if why.kind == "operation":
+        return Refusal("unsupported", "That needs an operation that a query here can't do.")
+    return not_understood(proposals.question.text(*(word.position for word in words)))
+
+
+def doubted(proposals: Proposals, proposal: Proposal | None, search: Search) -> Refusal:
+    """The words that the best plan accounts for least."""
+    if isinstance(search, Refusal) and search.status != "unsupported" and not _fits(proposals):
+        return search
+    phrases = search.phrases if isinstance(search, Refusal) else ()
+    if proposal and not phrases:
+        usage = proposals.decoded.word_usage * left_out(proposal, proposals)
+        doubt = usage + strangeness(proposal, proposals)
+        phrases = (proposals.question.words[doubt.argmax()].text,) * bool(doubt.max() > 0.2)
+    if not phrases:
+        return Refusal("unsupported", "Not sure which reading of the question is meant.")
+    listed = ", ".join(f"'{phrase}'" for phrase in phrases)
+    return Refusal("unsupported", f"Not sure what {listed} means here.", phrases)
+
+
+def _fits(proposals: Proposals) -> bool:
+    """Whether the network found a plan that it holds to be at all likely."""
+    best = max((proposal.probability for proposal in proposals.listed), default=0)
+    return best * (1 - proposals.decoded.declining) > 0.3

@@ -1,0 +1,129 @@
+"""The cells of a text column that some words of a question stand for."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..lang.encoder import Encoder
+from ..names.spelling import Spelling
+from ..normalize import split_words, without_bracket
+from .catalog import Catalog
+from .cells import CellMatch, edits_allowed
+from .words import Question, stem
+
+# Past these many distinct texts, a column is left to the name index, and is no set of categories.
+_MOST_SCANNED, _MOST_CATEGORIES = 30_000, 300
+_LIKENESS, _LEAD = 0.78, 0.06
+_CACHED_COLUMNS = 64
+
+
+class Fit(IntEnum):
+    """From the surest to none."""
+
+    EXACT = 0
+    ALIAS = 1
+    MISSPELT = 2
+    PART = 3  # some of a cell's words, such as a surname
+    SHORTENED = 4  # the cell abbreviates the words, or they it
+    SIMILAR = 5  # another word for the cell
+    UNKNOWN = 6
+
+
+class Found(NamedTuple):
+    texts: tuple[str, ...]
+    fit: Fit
+
+
+class Lookup:
+    def __init__(self, catalog: Catalog, encoder: Encoder, spelling: Spelling) -> None:
+        self.catalog, self.encoder, self.spelling = catalog, encoder, spelling
+        self._words = lru_cache(_CACHED_COLUMNS)(self._spell_cells)
+        self._vectors = lru_cache(_CACHED_COLUMNS)(self._embed_cells)
+
+    def find(
+        self, item: int, question: Question, span: tuple[int, int], matches: list[CellMatch]
+    ) -> Found:
+        texts, said = self.catalog.cells(self.catalog.items[item]).texts, question.text(*span)
+        keyed = [i for i in range(span[0], span[1] + 1) if question.words[i].key] or list(span)
+        first, last = keyed[0], keyed[-1]
+        around = [m for m in matches if m.item == item and m.first <= first and last <= m.last]
+        if around:
+            match = max(around, key=lambda m: (m.last - m.first, m.exact))
+            found = [texts[code] for code in match.codes]
+            return Found(_as_signed(found, said), Fit.EXACT if match.exact else Fit.ALIAS)
+        if len(texts) <= _MOST_SCANNED:
+            codes, fit = self._scan(item, said)
+            if codes:
+                return Found(tuple(texts[code] for code in codes), fit)
+        return Found((said,), Fit.UNKNOWN)
+
+    def _scan(self, item: int, said: str) -> tuple[list[int], Fit]:
+        words = self._spell(said)
+        key, wanted = "".join(words), set(words)
+        cells, keys = self._words(item)
+        if not words:  # a sign, such as "-"
+            texts = self.catalog.cells(self.catalog.items[item]).texts
+            return [code for code, text in enumerate(texts) if text == said], Fit.EXACT
+        if codes := [code for code, other in enumerate(keys) if other == key]:
+            return codes, Fit.EXACT
+        # "Part 3" is never a slip for "Part 2".
+        figures, edits = re.findall(r"\d+", key), edits_allowed(re.sub(r"\d", "", key) + "a")
+        near = process.extract(key, keys, scorer=OSA.distance, score_cutoff=edits, limit=8)
+        near = [found for found in near if re.findall(r"\d+", found[0]) == figures]
+        if codes := [code for code, cell in enumerate(cells) if wanted.issubset(cell)]:
+            return codes, Fit.PART
+        if near:
+            return [code for _, distance, code in near if distance == near[0][1]], Fit.MISSPELT
+        if len(cells) > _MOST_CATEGORIES:
+            return [], Fit.UNKNOWN
+        codes = [code for code, cell in enumerate(cells) if _shortens(words, cell, len(cells))]
+        if len({keys[code] for code in codes}) == 1:
+            return codes, Fit.SHORTENED
+        return self._similar(item, said) if not figures else [], Fit.SIMILAR
+
+    def _similar(self, item: int, said: str) -> list[int]:
+        """One category that the encoder finds far closer than the others. Never a name."""
+        if self.catalog.items[item].is_label or not len(vectors := self._vectors(item)):
+            return []
+        likeness = np.append(vectors @ self.encoder.word_vector(said.lower()), 0)
+        second, best = np.argsort(likeness)[-2:]
+        return [int(best)] * bool(likeness[best] >= max(_LIKENESS, likeness[second] + _LEAD))
+
+    def _spell(self, text: str) -> list[str]:
+        return [stem(word) for word in self.spelling.words(split_words(text)) if word]
+
+    def _spell_cells(self, item: int) -> tuple[list[list[str]], list[str]]:
+        texts = self.catalog.cells(self.catalog.items[item]).texts
+        cells = [self._spell(text[:400]) for text in texts]
+        keys = [
+            "".join(self._spell(without_bracket(text)) if text.endswith(")") else cell)
+            for text, cell in zip(texts, cells, strict=True)
+        ]
+        return cells, keys
+
+    def _embed_cells(self, item: int) -> np.ndarray:
+        texts = self.catalog.cells(self.catalog.items[item]).texts
+        return self.encoder.embed([text[:60] for text in texts])
+
+
+def _shortens(words: list[str], cell: list[str], choices: int) -> bool:
+    short, long = sorted((words, cell), key=lambda parts: len("".join(parts)))
+    if len(short) != 1 or not short[0].isalpha():
+        return False
+    if len(long) > 1:
+        return short[0] == "".join(word[0] for word in long)
+    return long[0].startswith(short[0]) and (len(short[0]) > 2 or choices <= 4)
+
+
+def _as_signed(texts: list[str], said: str) -> tuple[str, ...]:
+    """Keys drop signs, but "C++" is not "C", nor "A-" "A"."""
+
+    def signs(text: str) -> str:
+        return text[len(text.rstrip("+#-")) :]
+
+    return tuple([text for text in texts if signs(text) == signs(said)] or texts)

@@ -1,0 +1,123 @@
+"""The tables that one `Select` reads, gathered as its columns are named and then joined."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..graph.records import ROW, Column, Link
+from ..query import algebra as a
+from ..query.errors import PlanError
+from ..query.tree import all_of, free_sources, is_grouped
+from .catalog import Catalog, Item
+from .joins import Joiner
+
+
+class Term(NamedTuple):
+    node: a.Expression
+    column: Column  # whose kind and unit a value that meets it must have
+    item: int | None = None  # whose cells such a value is looked up in
+
+
+class Scope:
+    def __init__(self, catalog: Catalog, joiner: Joiner) -> None:
+        self.catalog, self.joiner = catalog, joiner
+        self._tables: list[str] = []
+        self._aliases: dict[str, Link] = {}  # of the records that `via` reaches
+        self._named: list[Link] = []
+        self._tested: list[Link] = []
+        self._optional: set[str] = set()
+
+    def reads(self, table: str) -> bool:
+        return table in self._tables
+
+    def field(self, position: int) -> Term:
+        item = self.catalog.items[position]
+        self._tables += [item.table.name, item.home[0]]
+        if item.listed_in:
+            self._named.append(self.catalog.owner_link(item.listed_in))
+        assert item.column
+        return Term(a.Field(*item.home), item.column, position)
+
+    def row(self, position: int) -> a.Field:
+        self._tables.append(table := self.catalog.items[position].name)
+        return a.Field(table, ROW)
+
+    def all(self, position: int) -> list[Term]:
+        """A table's own columns, which hold any list that the source wrote in one cell."""
+        table = self.catalog.items[position].table
+        self._tables.append(table.name)
+        return [Term(a.Field(table.name, column.name), column) for column in table.columns]
+
+    def via(self, pointer: int, position: int) -> Term:
+        """A column of the record that another column points to."""
+        start, item = self.catalog.items[pointer], self.catalog.items[position]
+        link = self.catalog.link(start)
+        if not link or link.target != item.table.name or not item.column:
+            raise PlanError(f"'{start.name}' doesn't lead to '{item.name}'.")
+        self.field(pointer)
+        self._aliases[alias := f"{start.name} of {start.table.name}"] = link
+        if item.listed_in:
+            owner = self.catalog.owner_link(item.listed_in)
+            self._aliases[f"{item.name} of {alias}"] = Link(
+                alias, owner.target_columns, owner.table, owner.columns
+            )
+            alias = f"{item.name} of {alias}"
+        return Term(a.Field(alias, item.name), item.column, position)
+
+    def include(self, position: int) -> None:
+        """Join a table, or join along a column's link."""
+        item = self.catalog.items[position]
+        self._tables.append(item.table.name)
+        if link := self.catalog.link(item):
+            self._named.append(link)
+            self._tables += [link.table, link.target] * (link.target in self.catalog.tables)
+
+    def has_item(self, item: Item, test: a.Condition) -> a.Condition:
+        assert item.listed_in
+        link = self.catalog.owner_link(item.listed_in)
+        self._tables.append(link.target)
+        owners = a.Select((a.Source(link.table),), (a.Field(link.table, link.columns[0]),), test)
+        return a.In(a.Field(link.target, link.target_columns[0]), owners)
+
+    def note_tested(self, position: int) -> None:
+        self._tested += filter(None, [self.catalog.link(self.catalog.items[position])])
+
+    def make_optional(self, test: a.Condition) -> None:
+        self._optional |= free_sources(test)
+
+    def joined(self, select: a.Select) -> a.Query:
+        """The select with its sources. A join that only filters repeats no row of the answer."""
+        if not self._tables:
+            return self._of_queries(select)
+        steps = self.joiner.connect(self._tables, self._named, self._tested)
+        if steps is None:
+            raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
+        sources = [a.Source(self._tables[0])]
+        for step in steps:
+            is_outer = step.table in self._optional and step.is_to_one
+            sources.append(
+                a.Source(step.table, on=_on(step.link, step.link.target), outer=is_outer)
+            )
+        for alias, link in self._aliases.items():
+            sources.append(a.Source(link.target, alias, _on(link, alias), alias in self._optional))
+        select = replace(select, sources=tuple(sources))
+        if is_grouped(select) or select.distinct:
+            return select
+        shown = free_sources(replace(select, sources=(), where=None))
+        if any(self.catalog.dataset.table(s.table).owner for s in sources if s.name in shown):  # type: ignore[arg-type]
+            return replace(select, distinct=not select.order_by)
+        if any(not step.is_to_one and step.table not in shown for step in steps):
+            return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))
+        return select
+
+    def _of_queries(self, select: a.Select) -> a.Query:
+        """A select whose columns are all queries, or sums of them."""
+        only = select.columns[0]
+        if isinstance(only, a.Query) and select == a.Select((), (only,)):
+            return only
+        any_table = max(self.catalog.dataset.tables, key=lambda table: table.size > 0)
+        return replace(select, sources=(a.Source(any_table.name),), limit=1)
+
+
+def _on(link: Link, target: str) -> a.Condition | None:
+    pairs = zip(link.columns, link.target_columns, strict=True)
+    return all_of(*(a.Compare(a.Field(link.table, c), "=", a.Field(target, t)) for c, t in pairs))
