@@ -8,9 +8,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from .algebra import Aggregate, Plan, Query
 from .errors import PlanError
-from .tree import first_select
+from .tree import MOST_LEVELS, first_select
 
-_MAX_DEPTH = 100
 _hints = cache(get_type_hints)
 
 
@@ -47,8 +46,8 @@ def _to_json(part: Any) -> Any:
 
 
 def _from_json(data: object, hint: Any, path: tuple[str, ...]) -> Any:
-    if len(path) > _MAX_DEPTH:
-        raise PlanError(f"The plan is nested over {_MAX_DEPTH} deep.")
+    if len(path) > 2 * MOST_LEVELS:  # a part in a list takes two steps
+        raise PlanError(f"The plan is nested over {MOST_LEVELS} deep.")
     for option in get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,):
         if get_origin(option) is tuple:
             if isinstance(data, list):

@@ -17,6 +17,8 @@ from .algebra import (
 )
 
 Part = TypeVar("Part")
+# Deeper plans are refused, so that working through one never exhausts the stack.
+MOST_LEVELS = 50
 
 
 def children(part: object) -> Iterator[Any]:
@@ -36,6 +38,13 @@ def walk(part: object, *, into_queries: bool = True) -> Iterator[Any]:
         yield (found := pending.pop())
         if into_queries or not isinstance(found, Query):
             pending += reversed(list(children(found)))
+
+
+def depth(part: object) -> int:
+    level, count = [part], 0
+    while level:
+        level, count = [child for each in level for child in children(each)], count + 1
+    return count
 
 
 def transform(part: Part, change: Callable[[Any], Any]) -> Part:

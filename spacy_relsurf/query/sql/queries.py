@@ -9,7 +9,7 @@ from .. import algebra as a
 from ..errors import PlanError, TooCostlyError
 from ..kinds import find_table
 from ..results import Format
-from ..tree import is_grouped, walk
+from ..tree import MOST_LEVELS, depth, is_grouped, walk
 from .cells import Sql, Typed, aliased, alike, cast, column, connected, is_null, name, negated
 from .expressions import condition, expression
 from .groups import Groups
@@ -35,6 +35,8 @@ def write_sql(plan: a.Plan, statement: Statement, limit: int) -> Written:
     parts = list(walk(plan))
     if len(parts) > MOST_PARTS or sum(isinstance(part, a.Query) for part in parts) > MOST_QUERIES:
         raise TooCostlyError(f"The plan has over {MOST_PARTS:,} parts or {MOST_QUERIES} queries.")
+    if depth(plan) > MOST_LEVELS:
+        raise TooCostlyError(f"The plan is nested over {MOST_LEVELS} deep.")
     scope = Scope(statement, _query)
     if isinstance(plan, a.Query):
         rows = _cut(_query(plan, scope), 0, limit)
