@@ -268,3 +268,63 @@ class RandomPlans:
             return a.Between(field, value, self.value(field, fields))
         operators = OPERATORS if kind != "text" or draw > 0.95 else ("=", "=", "=", "!=")
         return a.Compare(field, random.choice(operators), value)
+
+
+PREFIXES = """\
+@prefix : <http://example.org/> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+"""
+# Each property's objects, as different owners might write them.
+HABITS = {
+    "topic": [
+        ['"sea"', '"War"', '"war story"', r'"a \"b\" \\u0041"'],
+        ['"sea"@en', '"sea"', '"sea"@en-GB, "Meer"@de', '"War"@en, "guerre"@fr', '"Krieg"@de'],
+        ['"war  story"', '" war story"', '"war\u00a0story"', '"sea "', '""', '"cafe\u0301"', '"café"'],
+        ['( "sea" "War" )', "()", '[ a rdf:Bag ; rdf:_1 "sea" ; rdf:_2 "trade"@en ]', '"War"'],
+    ],
+    "price": [
+        ["5", "7", "12"],
+        ["5", "5.0", "7.10", "2e1", "20", '"0.2"^^xsd:float'],
+        ['"$5"', '"$7.10"', '"$1,200"', '"$12"', '"$9"', '"n/a"', "12"],
+        ["5.5", "7.25", "1.0", "8.0", "9.5", '"on request"'],
+        ["[ rdf:value 5 ]", "[ a :Price ; rdf:value 7 ]", "12"],
+    ],
+    "published": [
+        ['"1999"^^xsd:gYear', '"2001"^^xsd:gYear', '"-0044"^^xsd:gYear', '"0800"^^xsd:gYear'],
+        ['"2000-01-02"^^xsd:date', '"2001-02-03Z"^^xsd:date', '"2001-02"^^xsd:gYearMonth'],
+        ['"2000-01-02T10:30:00+00:00"^^xsd:dateTime', '"2001-02-03T00:00:00"^^xsd:dateTime'],
+        ['"2 January 2000"', '"2001-03-01"', '"3 Feb 2002"@en'],
+        ["1999", "2000", "2002"],
+    ],
+    "length": [
+        ['"PT90M"^^xsd:duration', '"PT2H"^^xsd:duration', '"P1DT1H"^^xsd:dayTimeDuration'],
+        ['"90 minutes"', '"2 hours"@en', '"45 min"'],
+    ],
+    "inStock": [["true", "false", '"1"^^xsd:boolean'], ['"yes"', '"no"']],
+    "author": [
+        [":p0", ":p1, :p2", ":p3, :p0", '"Zed"'],
+        ["( :p0 :p1 )", ":p2", "[ a rdf:Seq ; rdf:_1 :p3 ; rdf:_2 :p1 ]"],
+        ["_:q", ":p1, _:q", '[ a :Person ; rdfs:label "Ann" ; :born 1950 ]', ":p2"],
+    ],
+    "shelf": [['[ :room "Attic" ; :level 2 ]', '[ :room "Hall"@en ]'], ['[ rdfs:label "Top" ]']],
+}
+
+
+def random_rdf(source):
+    """Turtle about books and people, in a random choice of habits."""
+    lines = [PREFIXES, ':Book a rdfs:Class ; :topic "reading" . _:q a :Person ; rdfs:label "Quill" .']
+    habits = {name: source.choice(choices) for name, choices in HABITS.items()}
+    classes = source.choice([[":Book"], [":Book", ":Atlas"]])
+    lines += [":Atlas rdfs:subClassOf :Book ."] * (len(classes) > 1)
+    for number in range(12):
+        label = f'"Book {number % 11}"@en, "Buch {number}"@de'
+        lines.append(f":b{number} a {source.choice(classes)} ; rdfs:label {label} .")
+        for name, objects in habits.items():
+            if source.random() < 0.8:
+                lines.append(f":b{number} :{name} {source.choice(objects)} .")
+    for number in range(5):
+        lines.append(f':p{number} a :Person ; rdfs:label "Name {number}" .')
+        for name, objects in {"born": ["1950", "1962"], "topic": habits["topic"]}.items():
+            lines += [f":p{number} :{name} {source.choice(objects)} ."] * (source.random() < 0.7)
+    return "\n".join(lines)

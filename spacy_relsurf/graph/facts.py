@@ -27,7 +27,7 @@ class Column:
     # Where the source declares them: the objects' kind, and the numbers of some of their keys.
     kind: ValueKind | None = None
     values: dict[str, float] = field(default_factory=dict)
-    is_read: bool = False  # a table's column, whose objects are names if it has no kind
+    is_read: bool = False  # its source settles its kind: with none, its objects are names
 
     def keys(self, side: int) -> pl.Series:
         return self.pairs.to_series(side)

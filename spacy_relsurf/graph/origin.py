@@ -1,5 +1,6 @@
 """How the source RDF wrote what the graph holds, so that queries can be run on that source."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -7,15 +8,17 @@ from ..storage import State
 
 SUBJECT_SLOT, OBJECT_SLOT = "?__subject", "?__object"
 
+_UNSAFE_IN_TEXT = re.compile(r'["\\\x00-\x1f]|(?<=\\)[uU]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 
-@dataclass(frozen=True)
+
+@dataclass
 class Spelling:
     """How one predicate's statements differ from the graph's facts. The default is: not at all."""
 
     path: str = ""  # a SPARQL property path to the objects, as through a list
     tests: list[str] = field(default_factory=list)  # SPARQL that holds for the statements kept
-    # Its literals are neither all plain strings, nor all of one exact XSD datatype.
-    is_mixed: bool = False
+    datatypes: list[str] = field(default_factory=list)  # of its literals
     # Texts that the graph writes in another way; one that it leaves out maps to "".
     respelt: dict[str, str] = field(default_factory=dict)
     placeholders: list[str] = field(default_factory=list)  # such as "n/a": no value, but a name
@@ -57,3 +60,9 @@ def language_test(path: str, lang: str) -> str:
         f"!isLiteral({OBJECT_SLOT}) || {fits(OBJECT_SLOT)} || "
         f"NOT EXISTS {{ {SUBJECT_SLOT} {path} ?__other FILTER({better}) }}"
     )
+
+
+def quote_text(text: str) -> str:
+    # Some engines decode \u before they parse, so no backslash of the text may precede a "u".
+    escaped = _UNSAFE_IN_TEXT.sub(lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
+    return f'"{escaped}"'

@@ -14,13 +14,14 @@ from .infer import infer_schema
 from .model import Graph
 from .of_graph import dataset_of_graph
 from .options import ReadOptions
-from .rdf import RDF_FORMATS, is_rdf, read_rdf
 from .records import Dataset, Server
 from .schema import Schema
 from .schema_file import read_schema
 from .sources.frames import read_frame
 from .sources.given import Address, Frame, as_sources
 from .sources.postgres import read_postgres
+from .sources.rdf import read_rdf
+from .sources.rdf_syntax import RDF_FORMATS, is_rdf
 from .sources.sheet import Sheet, sheet_of_rows
 from .sources.tables import DATABASE_FORMATS, TABLE_FORMATS, data_files, read_tables
 from .sources.triples import read_triples, triple_columns

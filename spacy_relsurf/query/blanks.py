@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from urllib.parse import unquote
 
 import pyoxigraph as ox
@@ -24,18 +24,16 @@ class Blanks:
         self.by_type: dict[str, list[int]] = defaultdict(list)
         for node in self.facts:
             self.by_type[graph.schema.root_types[graph.node_types.item(node)]].append(node)
-        self._types = {node: name for name, nodes in self.by_type.items() for node in nodes}
         self.paths, self._by_description = cache(self._paths), cache(self._index)
 
     def telling(self, node: int) -> list[Fact] | None:
-        """A few facts that no other blank node of its type has all of, if there are any."""
-        rivals = [other for other in self.by_type[self._types[node]] if other != node]
+        """A few facts that no other blank node has all of, if there are any."""
+        rivals: set[int] | None = None
         chosen = []
-        for fact in self.facts[node]:
-            left = [other for other in rivals if fact in self.facts[other]]
-            if len(left) < len(rivals) or not chosen:
-                chosen.append(fact)
-            if not (rivals := left):
+        for fact in sorted(self.facts[node], key=lambda fact: len(self._holders[tuple(fact)])):
+            chosen.append(fact)
+            holders = self._holders[tuple(fact)]
+            if len(rivals := holders if rivals is None else rivals & holders) == 1:
                 return chosen
         return None
 
@@ -44,6 +42,14 @@ class Blanks:
         facts = (fact.partition("=") for fact in description.split())
         key = _key((number, unquote(text)) for number, _, text in facts)
         return self._by_description(type_name).get(key, [])
+
+    @cached_property
+    def _holders(self) -> dict[tuple, set[int]]:
+        holders = defaultdict(set)
+        for node, facts in self.facts.items():
+            for fact in facts:
+                holders[tuple(fact)].add(node)
+        return holders
 
     def _paths(self, type_name: str) -> list[str]:
         return sorted({path for node in self.by_type[type_name] for path, _ in self.facts[node]})

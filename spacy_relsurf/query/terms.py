@@ -14,6 +14,7 @@ from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from ..errors import RelsurfError
 from ..graph.model import Graph
+from ..graph.origin import quote_text
 from ..graph.schema import ValueKind
 from ..values.dates import parse_moment
 from .blanks import Blanks
@@ -23,8 +24,6 @@ LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 LAST_DATE = 9999_99_99
 
 _UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]")
-_UNSAFE_IN_TEXT = re.compile(r'["\\\x00-\x1f]|(?<=\\)[uU]')
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 _ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?!\d)")
 _DATE_TYPES = {1: "gYear", 2: "gYearMonth", 3: "date"}
 _TRIPLES_PER_BLOCK = 100_000
@@ -171,12 +170,6 @@ def export_ntriples(graph: Graph, path: Path | str) -> None:
             stream.writelines(Terms(graph).ntriples(labels=True))
     except OSError as error:
         raise RelsurfError(f"Can't write {path}: {error.strerror}. Choose another path.") from error
-
-
-def quote_text(text: str) -> str:
-    # Some engines decode \u before they parse, so no backslash of the text may precede a "u".
-    escaped = _UNSAFE_IN_TEXT.sub(lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
-    return f'"{escaped}"'
 
 
 def number_text(value: float) -> str:

@@ -8,7 +8,7 @@ from ..terms import LABEL
 from .mapping import Mapping
 from .properties import Property, Sort
 from .statements import Statements
-from .syntax import DOUBLE, NOTHING, TRUE, Lines, UnsayableError, Variables, block, values
+from .syntax import DOUBLE, NOTHING, TRUE, Lines, UnsayableError, Variables, block
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Term:
     whole: str = ""
     literal: str = ""  # the variable of the literal that the key was read from
     has_times: bool = False
+    is_bare: bool = False  # it is shown by its value, and not as some cell was written
 
     @property
     def is_bound(self) -> str:
@@ -131,6 +132,7 @@ class Frame:
         if is_free and self.draft.mapping.terms.is_text(column.type):
             return term.text
         node, key = self.present(term), self.new(f"{term.text}_name")
-        lines = [f"{node} {LABEL} {key}"] if is_free else [values([node, key], column.keys)]
+        statements = self.draft.statements
+        lines = [f"{node} {LABEL} {key}"] if is_free else statements.keys(column, node, key)
         self.derived += block("OPTIONAL", lines)
         return key

@@ -46,7 +46,7 @@ class Groups(Frame):
             if not isinstance(key, a.Value):
                 term = rows.variable_of(term_of(key, rows))
                 self._identities.append(identity := rows.identity(term))
-                self._terms[key] = replace(term, literal="") if term.whole else identity
+                self._terms[key] = replace(term if term.whole else identity, literal="")
                 self._carried += self._terms[key].variables
 
     def known(self, expression: a.Expression) -> Term | None:
@@ -117,7 +117,7 @@ class Groups(Frame):
         call = f"{_FUNCTIONS[function]}({'DISTINCT ' * wanted.distinct}{key.text})"
         var, is_optional = self._total(rows, call, key.text, function), rows != Rows()
         if function in ("min", "max"):
-            return replace(key, text=var, is_optional=is_optional)
+            return replace(key, text=var, is_optional=is_optional, is_bare=True)
         return Term(var, "number", is_optional)
 
     def _share(self, wanted: a.Share) -> Term:

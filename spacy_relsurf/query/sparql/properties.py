@@ -7,8 +7,9 @@ from typing import Literal
 
 import numpy as np
 
+from ...graph.origin import quote_text
 from ...graph.records import Cells, Kind
-from ..terms import Terms, number_text, quote_text
+from ..terms import Terms, number_text
 from .syntax import UnsayableError, listed
 
 # What SPARQL compares. A date is ISO text there, since it can't compare a year with a day.
@@ -86,8 +87,6 @@ class Property:
     def keys(self) -> list[tuple[str, str]]:
         """Each node's term with its key, for a query to look one up by the other."""
         listed(self.nodes)  # type: ignore[arg-type]
-        if self.terms.has_blanks(self.type):
-            raise UnsayableError("a comparison of the names of blank nodes")
         return [
             (term, constant(key))
             for node, code in zip(self.nodes.tolist(), self.codes.tolist(), strict=True)

@@ -65,7 +65,7 @@ class Queries(Draft):
             pair, output = _as_one(left, right, frames)
             for frame, text in zip(frames, pair, strict=True):
                 frame.derived.append(f"BIND({text} AS {output.text})")
-            outputs.append(output)
+            outputs.append(replace(output, is_bare=query.operator != "union"))
         side, cells = self.variables.new("side"), " ".join(term.text for term in outputs)
         branches = [
             [*selection.nested(), *frame.derived, f"BIND({number} AS {side})"]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..terms import quote_text
+from ...graph.origin import quote_text
 from .frames import Term
 from .mapping import Mapping
 from .properties import Property, date_seconds
@@ -30,7 +30,8 @@ class Replies:
         self._by_key = cache(self._codes_by_key)
 
     def cells(self, query: Sparql, solution: Binding) -> list[Cell]:
-        return [self._cell(query, term, solution) for term in query.outputs]
+        cells = [(self._cell(query, term, solution), term.is_bare) for term in query.outputs]
+        return [(value, None if is_bare else text) for (value, text), is_bare in cells]
 
     def _cell(self, query: Sparql, term: Term, solution: Binding) -> Cell:
         found, column = solution.get(term.text[1:]), term.column

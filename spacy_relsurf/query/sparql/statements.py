@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from ...graph.origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling, language_test
-from ..terms import quote_text
+from ...graph.origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling, language_test, quote_text
+from ..terms import LABEL, XSD
 from .mapping import Mapping
 from .properties import Property, constant
 from .syntax import (
@@ -30,7 +30,9 @@ _FIRST_INSTANT = "0001-01-01T00:00:00"
 _DATE = r"^[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9]{2}:.*|Z|[+-][0-9]{2}:[0-9]{2})?)?)?$"
 _NUMBER = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _SPACES = r"[\\s\u00A0]"
-_MOST_CHECKED = 50_000
+_PLAIN, _EXACT = [[XSD + "string"]], [[XSD + "integer"], [XSD + "decimal"]]
+_TAGGED = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+_MOST_CHECKED, _MOST_BLANKS = 50_000, 100
 
 
 class Statements:
@@ -42,7 +44,9 @@ class Statements:
     def facts(self, relation: int, subject: str, object_: str, new: Variables) -> Lines:
         """One solution for each fact. A text is a plain string, whatever its tag or datatype."""
         iri, spelling = self.terms.relations[relation], self.spelling(relation)
-        is_text = not self._holds_values(relation) and (spelling.is_mixed or spelling.respelt)
+        is_text = not self._holds_values(relation) and (
+            self._is_mixed(relation) or spelling.respelt
+        )
         dropped = [text for text, ours in spelling.respelt.items() if not ours]
         dropped += spelling.placeholders if self._holds_values(relation) else []
         if not (is_text or dropped or spelling.path or spelling.tests or spelling.implied):
@@ -72,11 +76,15 @@ class Statements:
         branches = [
             self.facts(end // 2, *((other, var) if end % 2 else (var, other)), new) for end in ends
         ]
-        if others:
-            listed(others)
-            if any(self.terms.is_blank(node) for node in others):
-                raise UnsayableError(f"which blank nodes are records of {table}")
-            branches.append([values([var], [[self.terms.node(node)] for node in others])])
+        listed(others)
+        blanks = self._blanks(var, others)
+        if any(len(self.terms.spellings(node)) > 1 for node in others):
+            raise UnsayableError(f"which texts are records of {table}")
+        if named := [[self.terms.node(node)] for node in others if node not in blanks]:
+            branches.append([values([var], named)])
+        if blanks:  # only the export has labels for the IRIs that stand in for them
+            exported = values([var], [[self.terms.node(node)] for node in blanks])
+            branches += [*blanks.values(), [exported, f"{var} {LABEL} {new.new('label')} ."]]
         return subquery(f"DISTINCT {var}", union(branches))
 
     def is_among(self, var: str, nodes: list[int]) -> str:
@@ -85,18 +93,36 @@ class Statements:
         tests = [
             f"{var} IN ({', '.join(terms)})" if terms[1:] else f"{var} = {t}" for t in terms[:1]
         ]
+        for facts, _ in self._blanks(var, nodes).values():
+            tests.append(all_of([f"isBlank({var})", f"EXISTS {{ {facts} }}"]))
+        return any_of(tests)
+
+    def keys(self, column: Property, var: str, key: str) -> Lines:
+        """A solution for each of a column's nodes, with its key."""
+        branches = [[values([var, key], column.keys)]]
+        if self.terms.has_blanks(column.type):
+            for node, lines in self._blanks(var, column.nodes.tolist()).items():
+                if (found := column.key(column.code_of(node) or 0)) is not None:
+                    branches.append([*lines, f"BIND({constant(found)} AS {key})"])
+        return subquery(f"DISTINCT {var} {key}", union(branches)) if branches[1:] else branches[0]
+
+    def _blanks(self, var: str, nodes: list[int]) -> dict[int, Lines]:
+        """For those that are blank nodes in the source, a pattern that finds each there."""
+        patterns = {}
         for node in filter(self.terms.is_blank, nodes):
+            if len(patterns) == _MOST_BLANKS:
+                raise UnsayableError(f"this without describing over {_MOST_BLANKS} blank nodes")
             if (said := self.terms.blanks.telling(node)) is None:
                 raise UnsayableError(f"which blank node {self.graph.names[node]} is")
             facts = " ; ".join(f"{path} {term}" for path, term in said)
-            tests.append(all_of([f"isBlank({var})", f"EXISTS {{ {var} {facts} }}"]))
-        return any_of(tests)
+            patterns[node] = [f"{var} {facts} .", f"FILTER(isBlank({var}))"]
+        return patterns
 
     def is_ready(self, column: Property) -> bool:
         """Whether a column's literals can be compared as they are."""
         assert column.relation is not None
         is_year = self.terms.kinds[column.type] == "date"
-        is_mixed = self.spelling(column.relation).is_mixed
+        is_mixed = self._is_mixed(column.relation)
         return not (is_year or is_mixed or column.has_strays or self.exceptions(column))
 
     def read_value(self, column: Property, raw: str, var: str, new: Variables) -> Lines:
@@ -127,7 +153,7 @@ class Statements:
         assert column.relation is not None
         graph, is_rdf = self.graph, bool(self.graph.schema.relations[column.relation].iri)
         is_dated = self.terms.kinds[column.type] == "date"
-        is_plain = not (is_rdf and (is_dated or self.spelling(column.relation).is_mixed))
+        is_plain = not (is_rdf and (is_dated or self._is_mixed(column.relation)))
         if is_plain and _is_exported_exactly(column):
             return []
         if len(column.nodes) > _MOST_CHECKED:
@@ -174,7 +200,14 @@ class Statements:
         if self._holds_values(relation) or np.diff(graph.ids.offsets)[objects].all():
             return Spelling()
         test = language_test(self.terms.relations[relation], self.terms.lang)
-        return Spelling(tests=[test], is_mixed=True)
+        return Spelling(tests=[test], datatypes=[_TAGGED])
+
+    def _is_mixed(self, relation: int) -> bool:
+        """Whether equal cells may be different terms, or terms that SPARQL can't compare."""
+        datatypes = self.spelling(relation).datatypes
+        return bool(datatypes) and datatypes not in (
+            _EXACT if self._holds_values(relation) else _PLAIN
+        )
 
     def _holds_values(self, relation: int) -> bool:
         return self.terms.end_types[2 * relation + 1] in self.terms.kinds

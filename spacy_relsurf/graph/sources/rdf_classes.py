@@ -7,16 +7,13 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from .facts import Column
-from .schema import Relation, Schema
-from .words import ITEM, snake_case, unused
+from ..facts import Column
+from ..schema import Relation, Schema
+from ..words import ITEM, snake_case, unused
+from .rdf_literals import declare
+from .rdf_syntax import OWL, RDF, RDFS, TYPE, XSD
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_OWL = "http://www.w3.org/2002/07/owl#"
-_XSD = "http://www.w3.org/2001/XMLSchema#"
-BUILT_IN = "^(" + "|".join(map(re.escape, (RDF, RDFS, _OWL, _XSD))) + ")"
-_TYPE = RDF + "type"
+BUILT_IN = "^(" + "|".join(map(re.escape, (RDF, RDFS, OWL, XSD))) + ")"
 _SIDES = ("subject", "object")
 
 
@@ -27,7 +24,7 @@ class Classes:
         is_class = ~pl.col("object").str.contains(BUILT_IN + "|^_:") & pl.col("lang").is_null()
         links = [
             rows.filter(is_class, predicate=predicate).select("subject", "object").unique()
-            for predicate in (_TYPE, RDFS + "domain", RDFS + "range", RDFS + "subClassOf")
+            for predicate in (TYPE, RDFS + "domain", RDFS + "range", RDFS + "subClassOf")
         ]
         self.members, domains, ranges, self.supers = links
         self.labels = labels
@@ -41,10 +38,11 @@ class Classes:
         sized = self.members.with_columns(size=pl.len().over("object")).sort("size", "object")
         self.class_of = sized.unique("subject", keep="last").select(key="subject", iri="object")
 
-    def merge_mixed(self, data: pl.DataFrame, given: Sequence[Relation]) -> pl.DataFrame:
+    def type_facts(self, data: pl.DataFrame, given: Sequence[Relation]) -> pl.DataFrame:
         """Makes one type of the classes whose entities mix, and returns their rdf:type rows.
 
-        A node has only a root type, so nothing but those facts can tell such classes apart.
+        A node has only a root type, so nothing but those facts can tell such classes apart. They
+        are also returned for a class with a member that is in no other fact, which would be lost.
         """
         root = Schema((), self.parents).root
         settled = set(map(root, self._settled_types(data, given)))
@@ -56,6 +54,9 @@ class Classes:
                 merged |= {iri: name for iri, old in self.types.items() if root(old) in family}
         telling = [iri for iri, name in merged.items() if name != self.types[iri]]
         self.types |= merged
+        known = pl.concat([data["subject"], data["object"], data["predicate"]]).implode()
+        lonely = self.class_of.filter(~pl.col("key").is_in(known))["iri"].unique()
+        telling += [iri for iri in lonely if root(self.types[iri]) not in settled]
         by_domain = data.join(self.members, on="subject", how="anti").select(
             "subject",
             object=pl.col("predicate").replace_strict(
@@ -64,10 +65,11 @@ class Classes:
         )
         members = pl.concat([self.members, by_domain.drop_nulls().unique()])
         members = self._with_ancestors(members.filter(pl.col("object").is_in(telling)))
-        members = members.with_columns(predicate=pl.lit(_TYPE), lang=pl.lit(None, pl.String))
+        unset = pl.lit(None, pl.String)
+        members = members.with_columns(predicate=pl.lit(TYPE), lang=unset, datatype=unset)
         return members.filter(pl.col("object").is_in(telling)).select(data.columns)
 
-    def columns(self, data: pl.DataFrame, source: str) -> list[Column]:
+    def columns(self, data: pl.DataFrame, source: str, lang: str) -> list[Column]:
         """A column for each predicate and type of subject."""
         data = self._with_types(self._with_types(data, "subject"), "object")
         groups = data.partition_by("predicate", as_dict=True)
@@ -75,7 +77,7 @@ class Classes:
         columns: list[Column] = []
         taken: set[str] = set()
         # rdf:type goes last, so that the graph's own "type" keeps its name.
-        for iri in sorted(names, key=lambda iri: (iri == _TYPE, iri)):
+        for iri in sorted(names, key=lambda iri: (iri == TYPE, iri)):
             facts = groups[iri,]
             taken.add(name := unused(names[iri], taken))
             domain, range_ = (self.types.get(f.get(iri, "")) for f in (self.domains, self.ranges))
@@ -88,6 +90,7 @@ class Classes:
                 target = range_ or (_commonest(targets) if is_typed else "")
                 pairs = part.select("subject", "object")
                 columns.append(Column(name, pairs, source, subject_type, target, iri))
+                declare(columns[-1], part["datatype"], lang)
         return columns
 
     def _mixed_roots(self, data: pl.DataFrame, root: Callable[[str], str]) -> list[set[str]]:
@@ -106,7 +109,7 @@ class Classes:
     def _settled_types(self, data: pl.DataFrame, given: Sequence[Relation]) -> set[str]:
         """The classes that the user's schema gives types to, unless it expects rdf:type facts."""
         stated = {relation.iri or relation.name for relation in given}
-        if not stated or _TYPE in stated:
+        if not stated or TYPE in stated:
             return set()
         names = self._words(data["predicate"].unique().to_list())
         iris = [iri for iri, name in names.items() if iri in stated or name in stated]
