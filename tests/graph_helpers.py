@@ -3,7 +3,7 @@
 import math
 
 from spacy_relsurf.graph.options import ReadOptions
-from spacy_relsurf.graph.read import read_graph
+from spacy_relsurf.graph.read import read_dataset, read_graph
 
 
 def write(folder, name, content):
@@ -16,6 +16,22 @@ def write(folder, name, content):
 def read(folder, content, name="items.csv", *, schema=None, lang="en", **options):
     path = write(folder, name, content)
     return read_graph([path], schema, lang=lang, options=ReadOptions(**options))
+
+
+def records(folder, content, name="items.csv"):
+    return read_dataset(write(folder, name, content))
+
+
+def column_of(dataset, table, name):
+    """Each row's value, or its text where it has none."""
+    cells = dataset.cells[table][name]
+    pairs = zip(cells.row_texts(), cells.row_values().tolist(), strict=True)
+    return [text if math.isnan(value) else value for text, value in pairs]
+
+
+def rows_of(dataset, table):
+    columns = (column_of(dataset, table, column.name) for column in dataset.table(table).columns)
+    return list(zip(*columns, strict=True))
 
 
 def facts(graph):

@@ -17,6 +17,7 @@ from ..errors import RelsurfError
 from ..gold import gold_row
 from ..graph.model import Graph
 from ..graph.options import ReadOptions
+from ..graph.sources.given import refuse_passwords
 from ..names.index import NameIndex
 from ..storage import State, state_from_bytes, state_from_disk, state_to_bytes, state_to_disk
 from .inputs import STARTER, Inputs, fingerprint, load_data, takes_settings
@@ -133,6 +134,7 @@ class Component(Pipe):
         already loaded.
         """
         inputs = Inputs.from_settings(**settings)
+        refuse_passwords(nlp and nlp.config)
         peers = components_of(nlp, enabled_only=True) if nlp else []
         run: Run | None
         if inputs.graph:

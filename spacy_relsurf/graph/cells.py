@@ -10,12 +10,13 @@ import numpy as np
 
 from ..values.amounts import Value, read_value
 from ..values.dates import epoch_seconds, parse_moment
-from ..values.units import MINUTES, unit_ratio
+from ..values.units import MINUTES, MONEY_SCALES, SCALES, unit_ratio
 from .kinds import FREE, NO, YES, Header, bare_date, has_no_value, read_header
 from .notation import Notation
 from .records import Cells, Column, Kind, Precision
 
 _PLAIN = {mark: re.compile(rf"-?\d{{1,99}}(?:[{mark}]\d+)?(?:e-?\d\d?)?") for mark in ".,"}
+_LETTERS = re.compile("[a-zA-Z]+")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 
 
@@ -111,17 +112,17 @@ def _amounts(
             values[i] = 0
         elif (value := read_value(text, *notation, lang)) and value.kind != "date":
             # A cell that spells out its own size is not multiplied by the header's again.
-            values[i] = value.number / (
-                header.scale
-                if abs(value.number) >= header.scale and re.search(r"\d ?[a-zA-Z]", text)
-                else 1
-            )
+            is_spelt = header.scale > 1 and not SCALES.keys().isdisjoint(_LETTERS.findall(text))
+            is_spelt |= header.scale > 1 and value.kind == "money" and text[-1] in MONEY_SCALES
+            values[i] = value.number / header.scale if is_spelt else value.number
             units[i] = numbered.setdefault(_unit(value, kind), len(numbered))
     rows = Counter(dict(zip(numbered, np.bincount(units, counts, len(numbered)), strict=True)))
     unit = _column_unit(rows, kind, header)
     for written, number in numbered.items():
         own = units == number
-        values[own] *= _ratio(written, unit, kind, header, values[own])
+        if (ratio := _ratio(written, unit, kind, header, values[own])) != 1:
+            # Rounded, so that 3 times 0.2 equals the 0.6 of a question.
+            values[own] = [float(f"{amount * ratio:.15g}") for amount in values[own].tolist()]
     return values, "" if kind in ("duration", "year") else unit
 
 

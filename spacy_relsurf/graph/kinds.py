@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from ..values.amounts import YEARS, Value, ValueKind, read_value
@@ -24,6 +24,8 @@ SERIAL_DAYS = range(10_000, 80_000)  # how spreadsheets count the days from 1927
 _MAIN_CURRENCIES = ("usd", "eur", "gbp")
 _RECENT_YEARS = range(1800, 2041)
 _DATE_WORDS = word_set("date datetime timestamp datum fecha dob birthday")
+_CLOCK_WORDS = word_set("at start end from until opens closes departure arrival departs arrives")
+_CLOCK = re.compile(r"([01]?\d|2[0-3]):\d\d:\d\d")
 _EXACT_DIGITS = 15  # what a float holds
 
 
@@ -64,10 +66,15 @@ def read_header(name: str) -> Header:
         sizes |= {"k": 1e3, "m": 1e6, "mm": 1e6, "mio": 1e6, "b": 1e9}
     # In "per million" and "cost per km", the word is not the cells' own.
     own = words[: words.index("per")] if "per" in words else words
-    scale = next((sizes[word] for word in own[1:] if word in sizes), 1)
+    found = (
+        sizes[word] for start, word in pairwise(own) if word in sizes and not start.isdecimal()
+    )
+    scale = next(found, 1)
     last = own[-1] if own and not money else ""
+    # These two are also plain words, as in "born in" and "price min".
+    is_word = last in ("in", "min") and not re.search(r"\(|time|duration", name, re.IGNORECASE)
     is_spelt = len(words) > 1 or len(last) > 3
-    unit = unit_code(last) if is_unit(last) and is_spelt and (last != "in" or "(" in name) else ""
+    unit = unit_code(last) if is_unit(last) and is_spelt and not is_word else ""
     return Header(words, money, "%" if {"percent", "pct"} & set(own) else unit, scale)
 
 
@@ -105,6 +112,8 @@ def infer_kind(
         return "number" if are_counted or is_number else "text"
     if not is_number and (header.is_code or _are_padded(header, written)):
         return "text"
+    if not _CLOCK_WORDS.isdisjoint(header.words) and all(map(_CLOCK.fullmatch, written)):
+        return "text"  # a time of day, which is no duration
     values: list[Value] = []
     written = [text for text in written if text.lower() not in FREE]
     for count, text in enumerate(written, 1):

@@ -64,12 +64,14 @@ class _End:
     def texts(self) -> set[str]:
         return set(self.cells.texts)
 
+    @cached_property
+    def sample(self) -> set[str]:
+        return set(self.cells.sample())
+
     def share_in(self, other: "_End") -> float:
         if self.is_number and other.is_number:
-            found = np.isin(self.cells.values, other.cells.values)
-        else:
-            found = np.array([text in other.texts for text in self.cells.sample()])
-        return float(found.mean()) if len(found) else 0
+            return float(np.isin(self.cells.values, other.cells.values).mean())
+        return len(self.sample & other.texts) / len(self.sample)
 
 
 def infer_links(

@@ -18,7 +18,8 @@ def tell_apart(nodes: pl.DataFrame, triples: pl.DataFrame, schema: Schema) -> pl
     # Those that still clash add a short id, or failing that a number.
     tied = pl.len().over("root", "name", "hint") > 1
     short_id = pl.col("id").str.extract(r"([^/#]+)/?$")
-    is_telling = short_id.is_not_null() & (pl.len().over("root", "name", short_id) == 1)
+    # For all or for none, since one's id could be another's number.
+    is_telling = (short_id.drop_nulls().n_unique() == pl.len()).over("root", "name", "hint")
     ordinal = pl.int_range(1, pl.len() + 1).over("root", "name", "hint").cast(pl.String)
     extra = pl.when(tied | pl.col("hint").is_null()).then(
         pl.when(is_telling).then(short_id).otherwise(ordinal)

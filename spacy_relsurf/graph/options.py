@@ -18,7 +18,7 @@ class ReadOptions:
     date_order: str | None = _option("How to read 01/02/2024: dmy or mdy.")
     decimal_mark: str | None = _option("How to read 1.234 and 1,234: the decimal mark, . or ,")
     encoding: str | None = _option("The encoding of text files, such as cp1252.")
-    name_column: str | None = _option("The catalogue column that names the items.")
+    name_column: str | None = _option("The column that names the records.")
     list_columns: str | None = _option("The columns that hold lists, between commas, or none.")
     sheet: str | None = _option("The one sheet to read from a workbook.")
 

@@ -152,7 +152,7 @@ class Dataset:
     links: tuple[Link, ...] = ()
     # By table and column. For a database that is queried live, these hold only a sample of rows.
     cells: dict[str, dict[str, Cells]] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()  # what was left out or changed in reading, for the summary
+    notes: tuple[str, ...] = ()  # what reading left out or changed; not saved, as they hold paths
     # By table, each row's node in the graph view, or BLANK. The rows of a table that only says more
     # about another's records, as a list table does, have those records' nodes.
     nodes: dict[str, np.ndarray] = field(default_factory=dict)
@@ -176,7 +176,6 @@ class Dataset:
             "links": [asdict(link) for link in self.links],
             "lengths": [list(map(len, arrays)) for arrays in parts],
             "cells": [np.concatenate(arrays) for arrays in zip(*parts, strict=True)],
-            "notes": self.notes,
             "nodes": self.nodes,
             "is_graph": self.is_graph,
             "server": server and [server.url, server.schema, server.types],
@@ -198,10 +197,9 @@ class Dataset:
                 table.name: {column.name: next(every) for column in table.columns}
                 for table in tables
             },
-            tuple(state["notes"]),
-            state["nodes"],
-            state["server"] and Server(*state["server"]),
-            state["is_graph"],
+            nodes=state["nodes"],
+            server=state["server"] and Server(*state["server"]),
+            is_graph=state["is_graph"],
         )
 
 

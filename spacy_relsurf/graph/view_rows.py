@@ -6,7 +6,7 @@ from .records import BLANK, ROW, Dataset, Link
 
 MAX_FACTS = 3_000_000
 # Past that, the view has an even sample of facts, and one more for each name that it missed.
-_SAMPLED_FACTS, _SAMPLED_NAMES = 500_000, 200_000
+_SAMPLED_FACTS, _SAMPLED_NAMES = 500_000, 500_000
 
 
 def choose_rows(

@@ -81,7 +81,7 @@ def unit_ratio(unit: str, other: str) -> float | None:
     for family in (*UNIT_FAMILIES, _TIME):
         if unit in family and other in family:
             return family[unit] / family[other]
-    return 1.0 if unit == other else None
+    return 1.0 if unit.removesuffix("s") == other.removesuffix("s") else None
 
 
 @cache

@@ -9,7 +9,10 @@ from urllib.parse import unquote
 
 from ...errors import RelsurfError
 
-_URL = re.compile(r"([a-zA-Z][\w+]+)://(.*?)(?:\?(\w+=[^@]*|user=.*|password=.*))?", re.DOTALL)
+_URL = re.compile(
+    r"([a-zA-Z][\w+]+)://(.*?)(?:\?((?:\w+=[^@&]*&)*(?:\w+=[^@]*|(?:user|password)=.*)))?",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,20 @@ def as_sources(given: Any) -> tuple[Source, ...]:
         f"Can't read a {type(given).__name__} as data. Give a path, a postgresql:// URL, a data "
         "frame, a list of those, or a dict of frames by table name."
     )
+
+
+def refuse_passwords(config: object) -> None:
+    """In a config, which spaCy saves with the pipeline."""
+    if isinstance(config, dict | list | tuple):
+        for value in config.values() if isinstance(config, dict) else config:
+            refuse_passwords(value)
+    elif isinstance(config, str) and re.match(r"postgres[\w+]*://", config):
+        [address] = as_sources(config)
+        if isinstance(address, Address) and address.password:
+            raise RelsurfError(
+                f"The config is saved with the pipeline, so take the password out of {address} "
+                "and give it in PGPASSWORD or ~/.pgpass."
+            )
 
 
 def _is_frame(given: object) -> bool:

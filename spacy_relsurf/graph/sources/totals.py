@@ -69,7 +69,8 @@ def find_totals(body: pl.DataFrame, unknown: str | None) -> list[int]:
             )
         else:
             names_group = any(text and text in words[0] for text in above)
-            is_total = (has_gap or names_group) and any(adds_up(row, i, 0.005) for i in numbers)
+            is_apart = re.search(_PHRASE, words[0]) and (has_gap or names_group)
+            is_total = is_apart and any(adds_up(row, i, 0.005) for i in numbers)
         if is_total:
             totals.append(row)
     return totals

@@ -1,0 +1,251 @@
+"""Layouts, workbooks, databases and frames."""
+
+import pickle
+import sqlite3
+from contextlib import closing
+from datetime import date, datetime, timedelta
+from urllib.parse import urlsplit
+
+import duckdb
+import pandas as pd
+import polars as pl
+import psycopg
+import pytest
+import xlsxwriter
+from graph_helpers import column_of, records, rows_of, write
+
+from spacy_relsurf.errors import RelsurfError
+from spacy_relsurf.graph.read import read_data, read_dataset
+from spacy_relsurf.graph.records import Link
+from spacy_relsurf.graph.sources.given import as_sources
+from spacy_relsurf.storage import state_to_bytes
+from spacy_relsurf.training import build_pipeline
+
+HEADER, BODY = "name,team,cost\n", "Pen,Art,3\nInk,Art,9\nSaw,Shop,20\nAxe,Shop,5\n"
+ROWS = [("Pen", "Art", 3), ("Ink", "Art", 9), ("Saw", "Shop", 20), ("Axe", "Shop", 5)]
+LAYOUTS = {
+    "total": (HEADER + BODY + "TOTAL:,,37\n", "row of totals (6)"),
+    "bare total": (HEADER + BODY + ",,37\n", "row of totals (6)"),
+    "total and average": (HEADER + BODY + "Total,,37\nAverage,,9.25\n", "rows of totals (6, 7)"),
+    "subtotals": (
+        HEADER + BODY.replace("Saw", "Subtotal,Art,12\nSaw") + ",Shop Total,25\nGrand Total,,37\n",
+        "rows of totals (4, 7, 8)",
+    ),
+    "remark": (HEADER + BODY + "\nPrices include tax\n", "remarks under the table (7)"),
+    "source": (HEADER + BODY + "Source: the ledger,,\n", "remarks under the table (6)"),
+    "title with a comma": (
+        "Prices, spring\n"
+        + (HEADER + BODY).replace(",", ";").replace("\n", ",0\n").replace("t,0", "t"),
+        "row above the header (1)",
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "note"), LAYOUTS.values(), ids=LAYOUTS)
+def test_rows_that_are_no_records_are_left_out_and_named(tmp_path, content, note):
+    dataset = records(tmp_path, content)
+    assert rows_of(dataset, "items") == ROWS
+    assert note in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize(
+    "last", ["Total Recall,Film,37", "Total,Oil,4", "Awl,,", ",Art,37", "Axe,Shop,5", "Sum Up,,2"]
+)
+def test_odd_last_rows_are_records(tmp_path, last):
+    dataset = records(tmp_path, HEADER + BODY + last)
+    assert (dataset.table("items").size, dataset.notes) == (5, ())
+
+
+def test_files_for_each_period_are_one_table_but_others_are_not(tmp_path):
+    for name in ("sales 2023", "sales 2024", "refunds"):
+        write(tmp_path, f"{name}.csv", HEADER + "Pen,Art,3\n")
+    write(tmp_path, "readme.md", "Exports from the till.")
+    dataset = read_dataset(tmp_path)
+    assert rows_of(dataset, "sales") == [(*ROWS[0], "sales 2023"), (*ROWS[0], "sales 2024")]
+    assert rows_of(dataset, "refunds") == ROWS[:1]
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    formats = ["0%", "00000", "[h]:mm:ss", "General", "[$€-407]#,##0.00", "d/m/yy h:mm"]
+    values = [0.07, 2134, timedelta(hours=26), 7e-12, 1.234, datetime(1970, 1, 2, 0, 1)]
+    with xlsxwriter.Workbook(tmp_path / "staff.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(
+            0, 0, ["Team", "Name", "Cut", "Post", "Shift", "Dose", "Fee", "Seen", "Cost"]
+        )
+        sheet.merge_range(1, 0, 2, 0, "Art")
+        sheet.merge_range(1, 8, 2, 8, 50)
+        for row, name in enumerate(["Ida", "Omar"], 1):
+            sheet.write(row, 1, name)
+            for column, (value, form) in enumerate(zip(values, formats, strict=True), 2):
+                sheet.write(row, column, value, book.add_format({"num_format": form}))
+        sheet.write_row(3, 0, ["Total", *[None] * 7, "=SUM(I2:I3)"])
+        book.add_worksheet("Notes").write_column(0, 0, ["Notes", "Ask before you edit."])
+    dataset = read_dataset(tmp_path / "staff.xlsx")
+    shown = (7, "02134", 1560, 7e-12, 1.234, 86460)
+    assert rows_of(dataset, "staff") == [("Art", "Ida", *shown, 50), ("Art", "Omar", *shown, None)]
+    assert [c.unit for c in dataset.tables[0].columns if c.unit] == ["%", "EUR"]
+    assert "left out the sheet 'Notes'" in dataset.notes[-1]
+
+
+def test_a_header_over_headers_joins_them(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "shops.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range(0, 0, 1, 0, "Shop")
+        sheet.merge_range(0, 1, 0, 2, "Sales")
+        sheet.write_row(1, 1, ["online", "in store"])
+        sheet.write_row(2, 0, ["Kell", 4, 5])
+        sheet.write_row(3, 0, ["Brio", 6, 7])
+    dataset = read_dataset(tmp_path / "shops.xlsx")
+    assert list(dataset.cells["shops"]) == ["Shop", "Sales online", "Sales in store"]
+
+
+def test_formulas_need_their_saved_values(tmp_path):
+    def saved(value):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["name", "net", "gross"])
+            sheet.write_row(1, 0, ["Pen", 3])
+            sheet.write_formula(1, 2, "=B2*2", None, value)
+        return read_dataset(tmp_path / "a.xlsx")
+
+    assert rows_of(saved(6), "a") == [("Pen", 3, 6)]
+    for unsaved in (0, ""):
+        with pytest.raises(RelsurfError, match="column gross: its formulas have no saved values"):
+            saved(unsaved)
+
+
+SCRIPT = """
+    CREATE TABLE "Band" (id INTEGER PRIMARY KEY, name TEXT, active BOOLEAN);
+    CREATE TABLE gig (act INTEGER REFERENCES "Band" (id), "a ""fee"" " DECIMAL(8, 2), day DATE);
+    CREATE TABLE fan (band_id INTEGER, town TEXT);
+    CREATE TABLE unused (note TEXT);
+    INSERT INTO "Band" VALUES (1, 'null', true), (2, 'Acme, Inc.', false), (3, 'Total', NULL);
+    INSERT INTO gig VALUES (1, 1.25, '1970-01-02'), (1, 1.25, '1970-01-02'), (2, NULL, NULL);
+    INSERT INTO fan VALUES (2, 'Oslo'), (2, 'oslo');
+"""
+
+
+def check_bands(dataset):
+    assert rows_of(dataset, "Band") == [(1, "null", 1), (2, "Acme, Inc.", 0), (3, "Total", None)]
+    assert rows_of(dataset, "gig") == [(1, 1.25, 86400), (1, 1.25, 86400), (2, None, None)]
+    assert rows_of(dataset, "fan") == [(2, "Oslo"), (2, "oslo")]
+    assert (dataset.table("unused").size, dataset.table("Band").key) == (0, ("id",))
+    assert set(dataset.links) == {
+        Link("gig", ("act",), "Band", ("id",)),
+        Link("fan", ("band_id",), "Band", ("id",)),
+    }
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+def test_a_database_file_is_read_whole_and_left_unchanged(tmp_path, engine):
+    path = tmp_path / "my music#1.db"
+    with closing({"sqlite": sqlite3, "duckdb": duckdb}[engine].connect(path)) as database:
+        getattr(database, "executescript", database.execute)(SCRIPT)
+    before = path.read_bytes()
+    graph, dataset = read_data(path)
+    check_bands(dataset)
+    assert dataset.table("gig").column("act").relation == "gig.act"
+    assert [graph.names[node] for node in dataset.nodes["Band"]] == ["null", "Acme, Inc.", "Total"]
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_sqlite_as_people_fill_it(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.sqlite")) as database:
+        database.executescript("""
+            CREATE TABLE shop (code TEXT PRIMARY KEY, staff TEXT, opened TEXT, logo BLOB);
+            CREATE TABLE sale (shop INT REFERENCES SHOP, till REFERENCES gone (id));
+            INSERT INTO shop VALUES ('7', '12', '01/02/2024', x'00'), ('8', '', NULL, NULL);
+            INSERT INTO sale VALUES (7, 1);
+        """)
+    dataset = read_dataset(tmp_path / "a.sqlite")
+    assert rows_of(dataset, "shop") == [("7", 12, "01/02/2024"), ("8", None, None)]
+    assert dataset.links == (Link("sale", ("shop",), "shop", ("code",)),)
+    assert column_of(dataset, "sale", "shop") == ["7"]
+    assert ["binary" in dataset.notes[0], "--date-order" in dataset.notes[1]] == [True, True]
+
+
+@pytest.mark.parametrize("content", [b"", b"name,cost\n", b"SQLite format 3\0" + bytes(200)])
+def test_a_damaged_database_is_named(tmp_path, content):
+    with pytest.raises(RelsurfError, match=r"a\.db.*SQLite"):
+        read_dataset(write(tmp_path, "a.db", content))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_frames(library):
+    frame = library.DataFrame(
+        {
+            "name": ["Pen ", None],
+            "year": [1925.0, float("nan")],
+            "sold": [datetime(1970, 1, 1, 1), None],
+            "due": [date(1970, 1, 2), None],
+            "took": [timedelta(hours=25), None],
+            "new": [True, False],
+            "tags": [["a, b", "c"], []],
+        }
+    )
+    dataset = read_dataset({"tools": frame})
+    assert rows_of(dataset, "tools") == [
+        ("Pen", 1925, 3600, 86400, 1500, 1, "a, b, c"),
+        (*[None] * 5, 0, None),
+    ]
+    assert column_of(dataset, "tools_tags", "tags") == ["a, b", "c"]
+    assert read_dataset(frame).table("data").size == 2
+
+
+@pytest.fixture(scope="module")
+def music_url(postgres_url):
+    with psycopg.connect(postgres_url) as database:
+        database.execute("CREATE SCHEMA music; SET search_path = music;" + SCRIPT)
+    return f"{postgres_url}?options=-csearch_path%3Dmusic"
+
+
+def test_a_server_is_read_and_its_password_is_kept_nowhere(music_url, caplog):
+    password = urlsplit(music_url).password
+    dataset = read_data(music_url)[1]
+    check_bands(dataset)
+    assert (dataset.server.schema, dataset.server.password) == ("music", password)
+    shown = f"{dataset} {as_sources(music_url)} {caplog.text}".encode()
+    assert password.encode() not in shown + state_to_bytes(dataset.to_state()) + pickle.dumps(
+        dataset
+    )
+
+
+def test_a_wrong_password_is_not_repeated(music_url):
+    with pytest.raises(RelsurfError, match="authentication failed") as raised:
+        read_dataset(music_url.replace(urlsplit(music_url).password + "@", "w@r/o#ng@"))
+    assert "o#ng" not in str(raised.value)
+
+
+def test_a_password_in_the_config_is_refused_since_that_is_saved(music_url):
+    nlp = build_pipeline(answer=False)
+    nlp.config["paths"]["graph"] = music_url
+    with pytest.raises(RelsurfError, match="PGPASSWORD"):
+        nlp.get_pipe("relsurf_enrich").initialize(nlp=nlp, graph=music_url)
+
+
+@pytest.mark.parametrize(
+    ("url", "kept", "password"),
+    [
+        ("postgresql://ann:p%40ss@db:5/shop", "postgresql://ann@db:5/shop", "p@ss"),
+        ("postgres://ann:a?b=c@d@db/shop", "postgresql://ann@db/shop", "a?b=c@d"),
+        (
+            "postgresql+psycopg://db/s?password=x&sslmode=require",
+            "postgresql://db/s?sslmode=require",
+            "x",
+        ),
+        (
+            "postgresql://db:5/s?sslmode=require&user=a@b",
+            "postgresql://db:5/s?sslmode=require&user=a@b",
+            None,
+        ),
+    ],
+)
+def test_a_password_is_taken_out_of_any_url(url, kept, password):
+    [address] = as_sources(url)
+    assert (address.url, address.password) == (kept, password)
+
+
+def test_other_servers_are_refused_without_their_url():
+    with pytest.raises(RelsurfError, match=r"^Can't read mysql:// addresses\. [^@]*$"):
+        as_sources("mysql://ann:secret@db/shop")
