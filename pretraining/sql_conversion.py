@@ -93,7 +93,8 @@ def _query(tree: exp.Expression, outer: _Scope) -> tuple[a.Query, list[_Named]]:
     if not (tree.args.get("order") or tree.args.get("limit")):
         return combined, columns
     scope = _Scope(outer.dataset, outer, {"combined": _by_position("combined", columns)})
-    shown = tuple(named.expression for named in scope.columns())
+    scope.aliases = scope.sources["combined"]
+    shown = tuple(named.expression for named in scope.aliases)
     select = a.Select((a.Source(combined, "combined"),), shown)
     return _ordered(select, tree, scope), columns
 
@@ -116,7 +117,7 @@ def _select(tree: exp.Select, outer: _Scope) -> tuple[a.Select, list[_Named]]:
         sources,
         tuple(named.expression for named in columns),
         where=where and _condition(where.this, scope),
-        group_by=tuple(_expression(key, scope) for key in group.expressions) if group else (),
+        group_by=tuple(_key(key, scope) for key in group.expressions) if group else (),
         having=having and _condition(having.this, scope),
         distinct=bool(tree.args.get("distinct")),
     )
@@ -126,8 +127,7 @@ def _select(tree: exp.Select, outer: _Scope) -> tuple[a.Select, list[_Named]]:
 def _ordered(select: a.Select, tree: exp.Expression, scope: _Scope) -> a.Select:
     if order := tree.args.get("order"):
         keys = (
-            a.Order(_expression(key.this, scope), bool(key.args.get("desc")))
-            for key in order.expressions
+            a.Order(_key(key.this, scope), bool(key.args.get("desc"))) for key in order.expressions
         )
         select = replace(select, order_by=tuple(keys))
     if limit := tree.args.get("limit"):
@@ -135,6 +135,15 @@ def _ordered(select: a.Select, tree: exp.Expression, scope: _Scope) -> a.Select:
     if offset := tree.args.get("offset"):
         select = replace(select, offset=_count(offset.expression))
     return select
+
+
+def _key(tree: exp.Expression, scope: _Scope) -> a.Expression:
+    """What to group or order by. A number counts the result's columns from 1."""
+    if not tree.is_int:
+        return _expression(tree, scope)
+    if not 1 <= tree.to_py() <= len(scope.aliases):
+        raise ConversionError(f"There is no column {tree.sql()}.")
+    return scope.aliases[tree.to_py() - 1].expression
 
 
 def _count(tree: exp.Expression) -> int:

@@ -41,6 +41,7 @@ def engine(path):
         "SELECT name FROM choir WHERE id NOT IN (SELECT choir_id FROM singer WHERE age > 30)",
         "SELECT name FROM singer WHERE age > (SELECT avg(age) - 5 FROM singer)",
         "SELECT id FROM choir EXCEPT SELECT choir_id FROM singer ORDER BY id LIMIT 1",
+        "SELECT choir_id, count(*) FROM singer WHERE age > 0 GROUP BY 1 ORDER BY 2",
         "SELECT count(*) FROM (SELECT DISTINCT choir_id FROM singer)",
     ],
 )

@@ -28,7 +28,7 @@ def kind_of(expression: Expression, sources: Sequence[Source], dataset: Dataset)
         case Arithmetic(operator, left, right):
             return arithmetic_kind(operator, *(kind_of(e, sources, dataset) for e in (left, right)))
         case Aggregate(function, of):
-            return aggregate_kind(function, of and kind_of(of, sources, dataset))
+            return aggregate_kind(function, kind_of(of, sources, dataset) if of else None)
         case Share():
             return "number"
     select = first_select(expression)

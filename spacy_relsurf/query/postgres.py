@@ -4,9 +4,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-import psycopg
 from sqlglot import exp
 
+from ..errors import RelsurfError
 from ..graph.records import ROW, Column, Dataset, Server, Table
 from .backends import TIMEOUT, SqlBackend, past_time_limit
 from .errors import EndpointError
@@ -14,6 +14,13 @@ from .kinds import find_column
 from .sql.cells import Sql, Typed, aliased, call, cast, column, divided, extract, name
 from .sql.queries import Written
 from .sql.scopes import Bound, Statement, Term, ordering
+
+try:
+    import psycopg
+except ImportError:
+    raise RelsurfError(
+        "This pipeline queries PostgreSQL, which needs: pip install 'spacy_relsurf[postgres]'."
+    ) from None
 
 _INTEGERS = ("smallint", "integer", "bigint")
 # Where a row is stored. A view has no such columns.

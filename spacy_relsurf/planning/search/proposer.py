@@ -103,7 +103,7 @@ class Proposer:
             select, at = selector.members(planned.members(variable, left))
             field = selector.identity(at)
             result = run(replace(select, columns=(field,)))
-            found = {cell for row in (*result.rows, *result.texts) for cell in row}
+            found = {row[0] for row in result.rows} | {row[0] for row in result.texts}
             fitting = [
                 node
                 for node in nodes

@@ -139,12 +139,13 @@ def _facts(root: Node, selector: Selector) -> Translation:
         select, at = selector.members(root)
         joined, far = selector.follow(at, Step(end // 2, bool(end % 2)))
         naming, columns = _shown(far, selector)
-        pair = [_shown(at, selector)[1], columns][:: -1 if end % 2 else 1]
+        own = _shown(at, selector)[1]
+        pair = (columns, own) if end % 2 else (own, columns)
         where = all_of(select.where, filled(selector.identity(far)))
-        found.append((a.Select(select.sources + joined + naming, (), where), end // 2, *pair))
-    left, right = (max(len(fact[side]) for fact in found) for side in (2, 3))
+        found.append((a.Select(select.sources + joined + naming, (), where), end // 2, pair))
+    left, right = (max(len(pair[side]) for _, _, pair in found) for side in (0, 1))
     queries: list[a.Query] = []
-    for place, (select, relation, subject, object_) in enumerate(found):
+    for place, (select, relation, (subject, object_)) in enumerate(found):
         name = a.Value(places.schema.relations[relation].name)
         columns = (*_padded(subject, left), name, *_padded(object_, right), a.Value(place))
         queries.append(replace(select, columns=columns))

@@ -50,7 +50,7 @@ class Groups(Scope):
             select, self._from_groups = layer.reader(), layer.lift
             layer.lift(exp.Count(this=exp.Star()))
         self.select = select
-        self._keys = {key: self._key(cell) for key, cell in keys.items()}
+        self._keys: dict[a.Expression, Typed] = {key: self._key(cell) for key, cell in keys.items()}
         if plan.having:
             clause = exp.Where if self._is_layered else exp.Having
             select.set(clause.key, clause(this=condition(plan.having, self)))
@@ -100,8 +100,8 @@ class Groups(Scope):
 
     def _aggregate(self, wanted: a.Aggregate) -> Typed:
         function, statement = wanted.function, self.statement
-        of = wanted.of and expression(wanted.of, self._rows)
-        kind, tests = aggregate_kind(function, of and of.kind), self._filters(wanted)
+        of = expression(wanted.of, self._rows) if wanted.of else None
+        kind, tests = aggregate_kind(function, of.kind if of else None), self._filters(wanted)
 
         def apply(function: str, value: Sql) -> Sql:
             value = self._from_rows(value) if of else value
