@@ -32,6 +32,7 @@ LAYOUTS = {
         "rows of totals (4, 7, 8)",
     ),
     "remark": (HEADER + BODY + "\nPrices include tax\n", "remarks under the table (7)"),
+    "code fence": ("```\n" + HEADER + BODY + "```\n", "remarks under the table (7)"),
     "source": (HEADER + BODY + "Source: the ledger,,\n", "remarks under the table (6)"),
     "title with a comma": (
         "Prices, spring\n"
@@ -91,13 +92,20 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 def test_a_header_over_headers_joins_them(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "shops.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.merge_range(0, 0, 1, 0, "Shop")
-        sheet.merge_range(0, 1, 0, 2, "Sales")
-        sheet.write_row(1, 1, ["online", "in store"])
-        sheet.write_row(2, 0, ["Kell", 4, 5])
-        sheet.write_row(3, 0, ["Brio", 6, 7])
+        sheet.merge_range(0, 0, 0, 1, "Details")
+        sheet.merge_range(0, 2, 0, 3, "Sales")
+        sheet.merge_range(0, 4, 1, 4, "Staff")
+        sheet.write_row(1, 0, ["name", "town", "online", "in store"])
+        sheet.write_row(2, 0, ["Kell", "Oslo", 4, 5, 2])
+        sheet.write_row(3, 0, ["Brio", "Riga", 6, 7, 3])
     dataset = read_dataset(tmp_path / "shops.xlsx")
-    assert list(dataset.cells["shops"]) == ["Shop", "Sales online", "Sales in store"]
+    assert list(dataset.cells["shops"]) == [
+        "name",
+        "town",
+        "Sales online",
+        "Sales in store",
+        "Staff",
+    ]
 
 
 def test_formulas_need_their_saved_values(tmp_path):

@@ -70,7 +70,8 @@ def _shows_lists(name: str, texts: Sequence[str], separator: str, lang: str) -> 
     if not several or _is_prose(texts, parts):
         return False
     if separator in _SURE_SEPARATORS:
-        return 50 * len(several) >= len(lists)
+        is_slip = separator == "\n" and len(several) == 1 and len(lists) > 2
+        return 50 * len(several) >= len(lists) and not is_slip
     if infer_kind(name, texts[:300], lang) != "text":  # 1,200 or May 3, 2020
         return False
     words = snake_case(name)

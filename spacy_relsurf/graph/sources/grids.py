@@ -109,7 +109,7 @@ def _are_units(row: Row, below: Row) -> bool:
 
 
 def _with_unit(name: str | None, unit: str | None) -> str | None:
-    is_new = name and unit and snake_case(unit) not in snake_case(name).split("_")
+    is_new = name and unit and snake_case(unit) not in ("", *snake_case(name).split("_"))
     return f"{name} {unit}" if is_new else name
 
 

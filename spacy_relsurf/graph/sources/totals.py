@@ -11,7 +11,9 @@ from ...values.amounts import parse_value
 _WORDS = r"(grand |sub[- ]?)?(totals?|sum|summe|gesamt|zwischensumme)"
 _LABEL = rf"(?i)^({_WORDS}|average|mean)\s*:?$"
 _PHRASE = rf"(?i)^{_WORDS}\b|\b{_WORDS}:?$"
-_REMARK = re.compile(r"(?i)(sources?|notes?|\w+ed( on| by| at)?)\s*:|[*†©]|\(?\d+ (rows|records)")
+_REMARK = re.compile(
+    r"(?i)(sources?|notes?|\w+ed( on| by| at)?)\s*:|[*†©]|\W+$|\(?\d+ (rows|records)"
+)
 _LABEL_COLUMNS = 3
 _NESTED = 50  # how many earlier subtotals a total may reach back over
 

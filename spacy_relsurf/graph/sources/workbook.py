@@ -52,15 +52,21 @@ def read_workbook(path: Path, chosen: str | None) -> list[Sheet]:
     # Sheets of remarks: a single column, or a few lines under a name that says so.
     wide = [name for name, sheet in loaded.items() if sheet.width > 1]
     tables = [n for n in wide if snake_case(n) not in _REMARKS or _has_header(loaded[n])]
-    styled = _styled_workbook(content)
-    sheets = []
-    for name in tables or wide or loaded:
-        source = f"{path}, sheet {name!r}"
+    sources = {name: f"{path}, sheet {name!r}" for name in tables or wide or loaded}
+    for name, source in sources.items():
         check_width(loaded[name].width, source)
-        grid = loaded[name].to_python(skip_empty_area=False)
-        formats = _read_styles(styled, name, grid) if styled else {}
+    grids = {name: loaded[name].to_python(skip_empty_area=False) for name in sources}
+    try:
+        formats = _read_styles(content, grids)
+    except (KeyError, IndexError, TypeError, ValueError, OSError) as error:
+        raise RelsurfError(
+            f"{path} has formats that can't be read ({error}). Open it in a spreadsheet program "
+            "and save it."
+        ) from None
+    sheets = []
+    for name, grid in grids.items():
         _spread_merged(grid, loaded[name].merged_cell_ranges or [])
-        sheets.append(_sheet(grid, formats, source, name))
+        sheets.append(_sheet(grid, formats.get(name, {}), sources[name], name))
     sheets = [sheet for sheet in sheets if sheet.size]
     if sheets and not chosen:
         read = {sheet.name for sheet in sheets}
@@ -80,25 +86,25 @@ def _has_header(sheet: Any) -> bool:
     return sum(cell != "" for cell in sheet.to_python(nrows=1)[0]) > 2
 
 
-def _styled_workbook(content: bytes) -> Any:
-    """An .xlsx file as openpyxl reads it, which is slowly but with formats and formulas."""
+def _read_styles(content: bytes, grids: dict[str, Grid]) -> dict[str, dict[int, str]]:
+    """By sheet, each column's usual number format. Only an .xlsx file gives them."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
-        return None
+        return {}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            return None
+            return {}
         awaits_calculation = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-    import openpyxl
+    import openpyxl  # far slower than calamine, which has no formats or formulas
 
     with warnings.catch_warnings(action="ignore"):  # about features that it would not save
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False)
-    book.calculation.fullCalcOnLoad = awaits_calculation  # openpyxl's default is True
-    return book
+        return {
+            name: _formats(book[name], grid, awaits_calculation) for name, grid in grids.items()
+        }
 
 
-def _read_styles(book: Any, name: str, grid: Grid) -> dict[int, str]:
-    """Each column's usual number format. Formulas that have no value are marked in the grid."""
-    sheet = book[name]
+def _formats(sheet: Any, grid: Grid, awaits_calculation: bool) -> dict[int, str]:
+    """Formulas that have no value are also marked in the grid."""
     sheet.reset_dimensions()  # some programs write wrong ones
     formats: dict[int, Counter[str]] = defaultdict(Counter)
     formulas = defaultdict(list)
@@ -110,27 +116,34 @@ def _read_styles(book: Any, name: str, grid: Grid) -> dict[int, str]:
                 formats[column][cell.number_format] += 1
     # Libraries that write formulas leave nothing, or a zero, and ask for a calculation.
     for column, rows in formulas.items():
-        if book.calculation.fullCalcOnLoad and not any(row[column] for row in rows):
+        if awaits_calculation and not any(row[column] for row in rows):
             for row in rows:
                 row[column] = _UNSAVED
     return {column: counts.most_common(1)[0][0] for column, counts in formats.items()}
 
 
 def _spread_merged(grid: Grid, ranges: list[Range]) -> None:
+    headers = [list(row) for row in grid[: _HEADER_ROWS + 1]]
     for (top, left), (bottom, right) in sorted(ranges):
         if top >= len(grid) or left >= len(grid[top]):
             continue
         value, under = grid[top][left], grid[bottom + 1 : bottom + 2]
         parts = under[0][left : right + 1] if under else []
-        is_title = sum(cell != "" for cell in grid[top]) == 1 and left == 0
+        is_title = left == 0 and not any(grid[top][right + 1 :])
         heads_headers = parts and all(part and isinstance(part, str) for part in parts)
-        if right > left and top < _HEADER_ROWS and heads_headers and not is_title:
-            under[0][left : right + 1] = [f"{value} {part}" for part in parts]
+        if right > left and bottom < _HEADER_ROWS and heads_headers and not is_title:
+            # Over amounts it says what they measure. Over others, only if they are not distinct.
+            below = [
+                cell for row in grid[bottom + 2 : bottom + 3] for cell in row[left : right + 1]
+            ]
+            is_measure = all(cell == "" or type(cell) in (int, float) for cell in below)
+            if is_measure or any(headers[bottom + 1].count(part) > 1 for part in parts):
+                under[0][left : right + 1] = [f"{value} {part}" for part in parts]
             grid[top][left] = ""
             continue
         # An amount that spans rows is theirs together, and would be summed again for each.
-        headers = (row[left] for row in reversed(grid[:_HEADER_ROWS][:top]))
-        header = next((text for text in headers if text and isinstance(text, str)), "")
+        above = (row[left] for row in reversed(headers[:top]))
+        header = next((text for text in above if text and isinstance(text, str)), "")
         if type(value) not in (int, float) or not read_header(header).is_measure:
             for row in grid[top + 1 : bottom + 1]:
                 row[left] = value
