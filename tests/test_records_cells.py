@@ -158,7 +158,7 @@ def test_every_row_is_a_record_with_a_node_of_its_own(tmp_path, seed):
 
 SHOP = {
     "customers.csv": "customer_id,name,manager_id\n1,Alder,2\n2,Birch,\n3,Cedar,2\n",
-    "payments.csv": "customer_id,amount,till_id\n1,100,1\n1,100,2\n2,40,3\n",
+    "payments.csv": "customer_id,amount,till_id,customers\n1,100,1,1\n1,100,2,2\n2,40,3,2\n",
 }
 
 
@@ -170,7 +170,7 @@ def test_links_are_found_by_names_and_values_but_not_by_chance(tmp_path):
         "  customer_id (number), name (text), manager_id (number)",
         "  manager_id -> customers (customer_id)",
         "payments: 3 rows",
-        "  customer_id (number), amount (number), till_id (number)",
+        "  customer_id (number), amount (number), till_id (number), customers (number)",
         "  customer_id -> customers (customer_id)",
     ]
 

@@ -128,7 +128,8 @@ def _fit(end: _End, target: _End, by_values: bool) -> float:
     is_identity = (end.name,) == end.table.key or end.name in end.table.label
     if is_own and is_identity:
         return 0
-    if end.is_number and read_header(end.name).is_measure and not end.words.endswith(_SUFFIXES):
+    is_count = read_header(end.name).is_measure or singular(end.words, end.lang) != end.words
+    if end.is_number and is_count and not (end.table.owner or end.words.endswith(_SUFFIXES)):
         return 0
     stems = {record_word(target.table.name, end.lang), target.table.type} - {""}
     own_stem = record_word(end.table.name, end.lang)
@@ -138,8 +139,9 @@ def _fit(end: _End, target: _End, by_values: bool) -> float:
         end.called == own_stem or (not is_own and target.table.size < end.table.size)
     ):
         return 0
-    elif end.words == target.words and end.words not in (*ID_WORDS, *NAME_WORDS, "code"):
-        named = 2 if (target.name,) != target.table.label else 0
+    elif end.words == target.words and end.words not in (*_SUFFIXES, *NAME_WORDS):
+        is_key = target.table.key in ((), (target.name,)) and (target.name,) != target.table.label
+        named = 2 if is_key else 0
     else:
         named = 2 if any(end.called.endswith(f"_{stem}") for stem in stems) else 0
     if not named and (is_identity or not by_values):

@@ -32,7 +32,14 @@ def tell_apart(nodes: pl.DataFrame, triples: pl.DataFrame, schema: Schema) -> pl
     is_reference = pl.col("key") == names.gather(named["node"])
     named = named.filter(~is_reference)
     renamed = nodes.with_columns(name=names.scatter(named["node"], named["name"]))
-    return tell_apart(renamed, triples, schema) if len(named) else renamed
+    # One's hint may be another's id or number. Numbers alone then part them.
+    while len(again := renamed.filter(_clashes()).sort("id", "key")):
+        ordinal = pl.int_range(1, pl.len() + 1).over("root", "name").cast(pl.String)
+        numbered = again.select(pl.col("name") + " (" + ordinal + ")").to_series()
+        renamed = renamed.with_columns(
+            name=renamed["name"].clone().scatter(again["node"], numbered)
+        )
+    return renamed
 
 
 def _clashes() -> pl.Expr:
