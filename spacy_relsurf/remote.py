@@ -2,6 +2,7 @@
 
 import os
 import re
+from base64 import b64encode
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, unquote_plus, urlsplit
@@ -10,6 +11,8 @@ from .errors import RelsurfError
 
 if TYPE_CHECKING:
     import requests
+
+ENDPOINT, WIKI = "RELSURF_ENDPOINT", "RELSURF_WIKI"  # how their variables start
 
 _SECRET_PARAMETER = re.compile(r"(?i)key|token|secret|pass|pwd|auth|sig|credential")
 # A password may hold an unescaped "/", "?" or "#", after which no port can be read.
@@ -35,7 +38,7 @@ class Service:
     """
 
     def __init__(self, url: str, prefix: str) -> None:
-        self.prefix, self.shown = prefix, public(url)
+        self.prefix, self.saved, self.shown = prefix, without_secrets(url), public(url)
         try:
             parts = urlsplit(url)
             is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -75,16 +78,20 @@ class Service:
         return response
 
     def refusal(self, status: int, body: bytes) -> str:
-        """A server's own words, which may repeat the request."""
-        text = body[:10_000].decode(errors="replace")
-        for secret in filter(None, self._secrets):
-            text = text.replace(secret, "***")
+        text = self.redacted(body[:10_000].decode(errors="replace"))
         detail = f"HTTP {status} ({' '.join(text.split())[:300]!r})"
         if status not in (401, 403):
             return detail
         return (
             f"{detail}. Set {self.prefix}_USER and {self.prefix}_PASSWORD, or {self.prefix}_TOKEN"
         )
+
+    def redacted(self, text: str) -> str:
+        """A server's own words, which may repeat the request."""
+        basic = b64encode(f"{self._user}:{self._password}".encode()).decode() * bool(self._user)
+        for secret in filter(None, [basic, *self._secrets]):
+            text = text.replace(secret, "***")
+        return text
 
     def _auth(self) -> Any:
         from requests.auth import HTTPDigestAuth
@@ -108,7 +115,7 @@ def row_cap(headers: Mapping[str, str]) -> int | None:
 
 def is_interrupted(headers: Mapping[str, str]) -> bool:
     """Whether Virtuoso says, under status 200, that it sent what it had when its time ran out."""
-    return headers.get("X-SQL-State") == "S1TAT"
+    return headers.get("X-SQL-State") == "S1TAT" or "X-SPARQL-Anytime" in headers
 
 
 def _is_secret(parameter: str) -> bool:

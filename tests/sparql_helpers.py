@@ -1,11 +1,16 @@
 """The oxigraph server on loopback, and random plans over any data set."""
 
 import contextlib
+import json
+import re
 import socket
 import subprocess
 import sysconfig
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import requests
 
@@ -40,6 +45,53 @@ def oxigraph_server():
             yield serve
         finally:
             process.kill()
+
+
+@contextlib.contextmanager
+def stand_in(reply):
+    """A server whose status, headers and body are `reply(query, request_headers)`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            fields = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+            self.headers["Path"] = self.path
+            status, headers, body = reply(fields["query"], self.headers)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/sparql"
+        finally:
+            server.shutdown()
+
+
+def like_virtuoso(url, most, trouble="cap"):
+    """The replies of the server at `url`, cut and marked under status 200 as Virtuoso does."""
+
+    def reply(query, headers):
+        if re.search(r"ORDER BY[^}]*OFFSET [1-9]", query):
+            return 500, {}, b"Virtuoso 22023 Error SR353: Sorted TOP clause specifies more rows"
+        body = requests.post(url, {"query": query}, headers={"Accept": headers["Accept"]}).content
+        if "CONSTRUCT" in query:
+            rows = body.splitlines(keepends=True)
+            part = b"".join(rows[:most])
+        else:
+            rows = json.loads(body).get("results", {}).get("bindings", [])
+            part = json.dumps({"results": {"bindings": rows[:most]}}).encode()
+        if len(rows) < most:
+            return 200, {}, body
+        is_slow = trouble == "timeout" and "GROUP BY ?item ORDER" not in query
+        return 200, {"X-SQL-State": "S1TAT"} if is_slow else {"X-SPARQL-MaxRows": most}, part
+
+    return reply
 
 
 def compare(engine, endpoint, plan):
@@ -280,7 +332,15 @@ HABITS = {
     "topic": [
         ['"sea"', '"War"', '"war story"', r'"a \"b\" \\u0041"'],
         ['"sea"@en', '"sea"', '"sea"@en-GB, "Meer"@de', '"War"@en, "guerre"@fr', '"Krieg"@de'],
-        ['"war  story"', '" war story"', '"war\u00a0story"', '"sea "', '""', '"cafe\u0301"', '"café"'],
+        [
+            '"war  story"',
+            '" war story"',
+            '"war\u00a0story"',
+            '"sea "',
+            '""',
+            '"cafe\u0301"',
+            '"café"',
+        ],
         ['( "sea" "War" )', "()", '[ a rdf:Bag ; rdf:_1 "sea" ; rdf:_2 "trade"@en ]', '"War"'],
     ],
     "price": [
@@ -313,7 +373,10 @@ HABITS = {
 
 def random_rdf(source):
     """Turtle about books and people, in a random choice of habits."""
-    lines = [PREFIXES, ':Book a rdfs:Class ; :topic "reading" . _:q a :Person ; rdfs:label "Quill" .']
+    lines = [
+        PREFIXES,
+        ':Book a rdfs:Class ; :topic "reading" . _:q a :Person ; rdfs:label "Quill" .',
+    ]
     habits = {name: source.choice(choices) for name, choices in HABITS.items()}
     classes = source.choice([[":Book"], [":Book", ":Atlas"]])
     lines += [":Atlas rdfs:subClassOf :Book ."] * (len(classes) > 1)

@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import pyoxigraph as ox
 import pytest
 from graph_helpers import aliases, arrays, facts, objects, read, write
 
 from spacy_relsurf.errors import RelsurfError
+from spacy_relsurf.graph.of_graph import dataset_of_graph
 from spacy_relsurf.graph.read import read_graph
 from spacy_relsurf.graph.schema import Relation
 from spacy_relsurf.graph.schema_file import write_schema
@@ -142,3 +144,121 @@ def test_a_schema_keeps_mixed_classes_apart(tmp_path):
         "animal.weight",
         "plant.height",
     }
+
+
+RDF_PREFIXES = PREFIXES + "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .\n"
+
+
+def turtle(folder, content, **options):
+    return read(folder, RDF_PREFIXES + content, "a.ttl", **options)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        '( "sea" "war" )',
+        '( ( "sea" ) [ rdf:value "war" ] )',
+        '[ a rdf:Seq ; rdf:_1 "sea" ; rdf:_2 "war" ]',
+        '[ a rdf:Bag ; rdfs:member "sea", "war" ], [ a rdf:Alt ], ()',
+        '[ a :Heading ; rdf:value "sea" ], "war"',
+        ':loop . :loop rdf:first "sea" ; rdf:rest [ rdf:first "war" ; rdf:rest :loop ]',
+    ],
+)
+def test_the_members_of_a_holder_are_the_objects(tmp_path, holder):
+    graph = turtle(tmp_path, f":salt a :Book ; :topic {holder} .")
+    assert facts(graph) == {("salt", "book.topic", "sea"), ("salt", "book.topic", "war")}
+
+
+def test_a_holder_of_which_more_is_said_stays_with_its_members(tmp_path):
+    graph = turtle(
+        tmp_path,
+        """:tent :weight [ rdf:value 2.4 ; :unit :kilograms ] .
+        :mix a rdf:Seq ; rdfs:label "Summer" ; rdf:_1 :tide ; rdf:_2 :moss . :ana :made :mix .""",
+    )
+    assert objects(graph, "weight", "tent") == {"2.4 kilograms"}
+    assert objects(graph, "value") == {2.4}
+    assert objects(graph, "member", "Summer") == {"tide", "moss"}
+
+
+@pytest.mark.parametrize(
+    ("name", "literals", "kind", "values"),
+    [
+        ("mark", '"-0044"^^xsd:gYear, "0800Z"^^xsd:gYear', "year", [-44, 800]),
+        (
+            "mark",
+            '"-0044-03-15"^^xsd:date',
+            "date",
+            [np.datetime64("-0044-03-15", "s").astype(int)],
+        ),
+        ("mark", '"-PT90S"^^xsd:duration, "P1W"^^xsd:duration', "duration", [-1.5, 10080]),
+        ("mark", '"P1M"^^xsd:duration, "PT1M"^^xsd:duration', "duration", [1, 43829.1]),
+        ("mark", '"1"^^xsd:boolean, false', "flag", [0, 1]),
+        ("mark", "1999, 2004", "number", [1999, 2004]),
+        ("mark", "1.234, +5.678, 1e3", "number", [1.234, 5.678, 1000]),
+        ("founded", "1999, 2004", "year", [1999, 2004]),
+        ("mark", '"12:30:00"^^xsd:time', "text", []),
+    ],
+)
+def test_a_datatype_decides_the_kind_and_the_value(tmp_path, name, literals, kind, values):
+    dataset = dataset_of_graph(turtle(tmp_path, f":a :{name} {literals} ."))
+    ((table, column),) = ((t, c) for t in dataset.tables for c in t.columns if c.relation)
+    found = dataset.cells[table.name][column.name].values
+    assert (column.kind, sorted(found[~np.isnan(found)])) == (kind, values)
+
+
+@pytest.mark.parametrize(
+    ("lang", "labels", "name", "others"),
+    [
+        ("en", '"Zinc"@en, "Tin"@en-GB, "Lead"@mul, "Blei"@de', "Zinc", {"Tin", "Lead"}),
+        ("en", '"Tin"@EN-gb, "Lead"@mul', "Tin", {"Lead"}),
+        ("en", '"Lead"@mul, "Iron"@enm', "Lead", set()),
+        ("en-GB", '"Tin"@en-GB, "Lead"@en, "Iron"@en-US', "Tin", {"Lead", "Iron"}),
+        ("en-AU", '"Tin"@en-GB, "Zinc"@en', "Zinc", {"Tin"}),
+        ("de", '"Tin"@en, "Étain"@fr, "Zinn"@de-CH', "Zinn", set()),
+        ("en", '"Tin"@en ; skos:prefLabel "Étain"@fr', "Tin", {"Étain"}),
+    ],
+)
+def test_labels_follow_language_ranges(tmp_path, lang, labels, name, others):
+    graph = turtle(tmp_path, f":a :colour :grey ; rdfs:label {labels} .", lang=lang)
+    assert {subject for subject, *_ in facts(graph)} == {name}
+    assert {alias for alias, _ in aliases(graph)} == others
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        "http://schema.org/",
+        ["https://schema.org", {"@language": "en"}],
+        {"@import": "https://schema.org/docs/jsonldcontext.jsonld", "@version": 1.1},
+    ],
+)
+def test_the_context_of_schema_org_keeps_its_aliases(tmp_path, context):
+    ann = {"id": EX + "ann", "type": "Person", "name": "Ann"}
+    record = {"@context": context, "id": EX + "b", "type": "Book", "name": "Salt", "author": ann}
+    graph = read(tmp_path, json.dumps(record), "a.jsonld")
+    assert facts(graph) == {("Salt", "book.author", "Ann")}
+    assert set(graph.ids) == {EX + "b", EX + "ann"}
+
+
+def test_an_entity_with_only_a_class_is_counted(tmp_path):
+    graph = turtle(tmp_path, ':a a :Book ; :topic "sea" . :b a :Book ; rdfs:label "Moss" .')
+    assert dataset_of_graph(graph).table("book").size == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        (':a :b "x\x00\x08\x0by" .', 1),
+        (":a :a :a .", 1),
+        ("( 1 ) :b :c .", 3),
+        ("[] rdf:subject :a .", 1),
+    ],
+)
+def test_odd_but_valid_statements_are_kept(tmp_path, content, count):
+    assert len(turtle(tmp_path, content).triples) == count
+
+
+def test_what_is_left_out_is_counted(tmp_path, caplog):
+    with caplog.at_level("INFO", "spacy_relsurf"):
+        turtle(tmp_path, ':a :b "x"@en, "y"@fr ; :c " " ; owl:sameAs :z . :b :note "n" .')
+    assert "of 5 statements, left out 1 that are in other languages, 1 that have an" in caplog.text

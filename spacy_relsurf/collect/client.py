@@ -3,29 +3,43 @@
 import gzip
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import requests
-from requests.adapters import HTTPAdapter
+from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from ..errors import RelsurfError
+from ..remote import Service, is_interrupted, public, row_cap
 
 Result = TypeVar("Result")
 
-_RETRIES = 6
+_ATTEMPTS = 6
 _TIMEOUT = (10, 120)  # seconds to connect, and between bytes
-_BUSY_PAUSE = 5  # the least that MediaWiki asks for
+_FIRST_PAUSE, _LONGEST_PAUSE = 5, 60  # the first is the least that MediaWiki asks for
+_BUSY_STATUSES = (429, 500, 502, 503, 504)
+# A query engine's own error, sent under status 500, comes again each time. A deadlock doesn't.
+_LASTING_ERROR = re.compile(rb"Virtuoso (?!40001)\w{5} Error|MalformedQueryException")
+_TOO_SLOW = re.compile(rb"Virtuoso S1T00|estimated execution time|TimeoutException")
 
 
 class ServerBusyError(Exception):
     """Raised by a reply's reader when the body, not the status, says to try again."""
+
+
+class PartialReplyError(RelsurfError):
+    """The server sent only some of the result, or gave up on it. A smaller request may succeed."""
+
+    def __init__(self, message: str, cap: int | None = None) -> None:
+        super().__init__(message)
+        self.cap = cap  # the most rows that it sends, if that was the cause
 
 
 class Client:
@@ -38,21 +52,11 @@ class Client:
                 "so that they can reach you instead of blocking you."
             )
         self.cache, self.delay = cache, delay
-        self._retry = Retry(
-            total=_RETRIES,
-            connect=1,
-            backoff_factor=2,
-            status_forcelist=(429, 500, 502, 503, 504),
-            allowed_methods=None,  # our POSTs only read
-            raise_on_status=False,
-        )
         self._session = requests.Session()
         self._session.headers["User-Agent"] = (
             f"spacy_relsurf-bot/{version('spacy_relsurf')} ({quote(contact, safe='@:/;+=?&% ')}) "
             f"requests/{requests.__version__}"
         )
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(max_retries=self._retry))
 
     def close(self) -> None:
         self._session.close()
@@ -60,68 +64,82 @@ class Client:
     def fetch(
         self,
         method: str,
-        url: str,
+        service: Service,
         fields: dict[str, str],
         accept: str,
         read: Callable[[bytes], Result],
     ) -> Result:
-        """What `read` makes of the reply. Only a reply that it accepts is kept."""
-        key = hashlib.sha256(json.dumps([url, fields, accept]).encode()).hexdigest()
+        """What `read` makes of the reply. Only a whole reply that it accepts is kept."""
+        key = hashlib.sha256(json.dumps([service.saved, fields, accept]).encode()).hexdigest()
         kept = self.cache / f"{key}.gz"
         if kept.exists():
             return read(gzip.decompress(kept.read_bytes()))
-        for _ in range(_RETRIES):
-            response = self._send(method, url, fields, accept)
+        for attempt in range(1, _ATTEMPTS + 1):
+            response = self._send(method, service, fields, accept, may_repeat=True)
             try:
-                result = read(response.content)
-            except ServerBusyError:
-                asked = response.headers.get("Retry-After", str(_BUSY_PAUSE))
-                time.sleep(self._retry.parse_retry_after(asked))
+                result = read(_whole_body(response, service))
+            except ServerBusyError as error:
+                cause = error
+                time.sleep(_pause(response, attempt) if attempt < _ATTEMPTS else 0)
                 continue
+            except RelsurfError:
+                raise
             except (ValueError, SyntaxError, LookupError, TypeError) as error:
                 raise RelsurfError(
-                    f"Can't use the reply of {public(url)}: {error}. Check the address. If the "
-                    "reply was cut short, run the command again with a smaller --batch-size."
+                    f"Can't use the reply of {service.shown}: {service.redacted(str(error))}. "
+                    "Check the address. If the reply was cut short, run the command again with "
+                    "a smaller --batch-size."
                 ) from None
             with written_whole(kept) as draft:
                 draft.write_bytes(gzip.compress(response.content, 3))
             return result
-        raise RelsurfError(f"{public(url)} stays busy. Run the command again later to resume.")
+        raise RelsurfError(
+            f"{service.shown} stays busy: {cause}. Run the command again later to resume."
+        )
 
     def _send(
-        self, method: str, url: str, fields: dict[str, str], accept: str
+        self, method: str, service: Service, fields: dict[str, str], accept: str, may_repeat: bool
     ) -> requests.Response:
         time.sleep(self.delay)
         try:
-            response = self._session.request(
+            return service.request(
+                self._session,
                 method,
-                url,
                 params=fields if method == "GET" else None,
                 data=fields if method == "POST" else None,
                 headers={"Accept": accept},
                 timeout=_TIMEOUT,
-                allow_redirects=False,  # following one would drop a POST's query
             )
         except requests.RequestException as error:
+            if may_repeat:  # as when the server has closed an idle connection
+                return self._send(method, service, fields, accept, may_repeat=False)
             raise RelsurfError(
-                f"Can't reach {public(url)} ({type(error).__name__}). Check the address, then run "
-                "the command again to resume."
+                f"Can't reach {service.shown} ({type(error).__name__}). Check the address, then "
+                "run the command again to resume."
             ) from None
-        if response.is_redirect:
-            target = public(response.headers["Location"])
-            raise RelsurfError(f"{public(url)} has moved. Use {target} instead.")
-        if response.status_code != 200:
-            raise RelsurfError(
-                f"{public(url)} answered {response.status_code} {response.reason}: "
-                f"{' '.join(response.text.split())[:300]}\nRun the command again to resume."
-            )
-        return response
 
 
-def public(url: str) -> str:
-    """An address without the password or the key that it may hold."""
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
+def _whole_body(response: requests.Response, service: Service) -> bytes:
+    status, body = response.status_code, response.content
+    if response.is_redirect:
+        target = public(response.headers["Location"])
+        raise RelsurfError(f"{service.shown} has moved. Use {target} instead.")
+    if is_interrupted(response.headers) or (status == 500 and _TOO_SLOW.search(body)):
+        raise PartialReplyError(f"{service.shown} ran out of time")
+    if (cap := row_cap(response.headers)) is not None:
+        raise PartialReplyError(f"{service.shown} cut its reply at {cap:,} rows", cap)
+    if status == 200:
+        return body
+    refusal = service.refusal(status, body)
+    if status in _BUSY_STATUSES and not _LASTING_ERROR.search(body):
+        raise ServerBusyError(refusal)
+    raise RelsurfError(f"{service.shown} answered {refusal}.\nRun the command again to resume.")
+
+
+def _pause(response: requests.Response, attempt: int) -> float:
+    with suppress(InvalidHeader):
+        return max(Retry().parse_retry_after(response.headers.get("Retry-After", "")), 1)
+    return min(_FIRST_PAUSE * 2 ** (attempt - 1), _LONGEST_PAUSE)
 
 
 @contextmanager

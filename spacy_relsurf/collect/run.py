@@ -15,7 +15,8 @@ from xopen import xopen
 from ..errors import RelsurfError
 from ..graph.options import ReadOptions
 from ..graph.read import read_graph
-from .client import Client, public, written_whole
+from ..remote import ENDPOINT, WIKI, Service, public
+from .client import Client, written_whole
 from .sparql import SEE_ALSO, Endpoint, read_queries
 from .wiki import Row, Wiki
 
@@ -63,14 +64,19 @@ def collect(
         _claim(output, sources)
         links: list[tuple[str, str]] = []
         if sources.endpoint and queries:
-            endpoint = Endpoint(client, sources.endpoint, batch_size)
+            endpoint = Endpoint(client, Service(sources.endpoint, ENDPOINT), batch_size)
             items = endpoint.items(queries[0], sources.limit)
             links = _write_graph(endpoint.triples(items, queries[1], lang), output / GRAPH)
             logger.info("Wrote %s items to %s", f"{len(items):,}", output / GRAPH)
+            if skipped := sorted(endpoint.malformed):
+                logger.warning(
+                    "Skipped %s items and statements with a malformed IRI, such as %r",
+                    *(f"{len(skipped):,}", skipped[0][:200]),
+                )
         if sources.wiki:
             files = sources.graph or [output / GRAPH]
             graph = read_graph(files, lang=lang, options=options or ReadOptions())
-            wiki = Wiki(client, sources.wiki)
+            wiki = Wiki(client, Service(sources.wiki, WIKI))
             titles = {iri: title for iri, link in sorted(links) if (title := wiki.title_of(link))}
             leads = wiki.leads(graph, titles, sources.pages)
             _write_snippets(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -10,7 +10,11 @@ from tqdm import tqdm
 
 from ..errors import RelsurfError
 from ..graph.files import open_text
-from .client import Client, public
+from ..graph.sources.rdf import DIRECT_CLAIM
+from ..graph.sources.rdf_literals import primary_tag
+from ..remote import Service
+from .client import Client, PartialReplyError
+from .listing import Listing, Solution, read_solutions
 
 ALL_FACTS = "CONSTRUCT { ?item ?p ?o } WHERE { VALUES ?item { } ?item ?p ?o }"
 _LABELS = """\
@@ -24,18 +28,19 @@ CONSTRUCT { ?item ?p ?label } WHERE {
   FILTER(LANGMATCHES(LANG(?label), %s) || LANG(?label) IN ("", "mul"))
 }"""
 _SLOT = re.compile(r"VALUES\s+\?item\s*\{\s*\}", re.IGNORECASE)
-_PAGE_BATCHES = 50  # a page of the list is as long as this many batches
+_PAGE_BATCHES = 25  # a page of the list is as long as this many batches
+_TRIPLES = "application/n-triples, text/turtle;q=0.9"
 SEE_ALSO = ox.NamedNode("http://www.w3.org/2000/01/rdf-schema#seeAlso")
 
 
-def read_queries(items: Path, facts: Path | None) -> tuple[str, str]:
+def read_queries(items: Path, facts: Path | None) -> tuple[Listing, str]:
     """The two queries, checked before any request is sent."""
     with open_text(items) as stream:
-        listing = stream.read()
-    if not re.search(r"\bSELECT\b", listing, re.IGNORECASE) or "?item" not in listing:
-        raise RelsurfError(f"{items} must hold a SELECT query that gives ?item.")
-    if re.search(r"\b(LIMIT|OFFSET)\b", _modifiers(listing), re.IGNORECASE):
-        raise RelsurfError(f"{items} is read in pages. Drop its LIMIT or OFFSET, and use --limit.")
+        text = stream.read()
+    try:
+        listing = Listing.parse(text)
+    except ValueError as error:
+        raise RelsurfError(f"{items} {error}.") from None
     if facts is None:
         return listing, ALL_FACTS
     with open_text(facts) as stream:
@@ -47,62 +52,99 @@ def read_queries(items: Path, facts: Path | None) -> tuple[str, str]:
     return listing, template
 
 
-def _modifiers(query: str) -> str:
-    return re.sub(r"(^|\s)#.*", "", query).rpartition("}")[2]
-
-
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     client: Client
-    url: str
+    service: Service
     batch_size: int
+    malformed: set[str] = field(default_factory=set)  # the items and statements that were skipped
 
-    def items(self, query: str, limit: int | None) -> list[ox.NamedNode]:
-        """The distinct IRIs that a query gives as ?item, in its order."""
-        # Pages are only sure to fit together under a total order.
-        is_ordered = re.search(r"\bORDER\s+BY\b", _modifiers(query), re.IGNORECASE)
-        ordered = f"{query}\n{'' if is_ordered else 'ORDER BY'} ?item"
+    def items(self, listing: Listing, limit: int | None) -> list[ox.NamedNode]:
+        """The distinct IRIs that a query gives as ?item; with a limit, the first in its order."""
+        with_keys = bool(limit and listing.order)
         size = self.batch_size * _PAGE_BATCHES
-        found: dict[ox.NamedNode, None] = {}
-        offset = 0
+        size = size if with_keys else min(size, limit or size)
+        found: dict[str, Solution] = {}
+        last = None
         # A server may cap a page below the size asked for, so only an empty one ends the list.
-        while limit is None or len(found) < limit:
-            fields = {"query": f"{ordered}\nLIMIT {min(size, limit or size)} OFFSET {offset}"}
+        while with_keys or limit is None or len(found) < limit:
+            fields = {"query": listing.page(last, size, with_keys=with_keys)}
             accept = ox.QueryResultsFormat.JSON.media_type
-            page = self.client.fetch("POST", self.url, fields, accept, _read_items)
+            try:
+                page = self.client.fetch("POST", self.service, fields, accept, read_solutions)
+            except PartialReplyError as error:
+                if not error.cap or not 1 < error.cap <= size:
+                    raise RelsurfError(f"{error} for the list of items. Narrow --query.") from None
+                size = error.cap - 1
+                continue
             if not page:
                 break
-            found |= dict.fromkeys(term for term in page if isinstance(term, ox.NamedNode))
-            offset += len(page)
+            if (last := page[-1]["item"]["value"]) in found or last in self.malformed:
+                raise RelsurfError(f"{self.service.shown} repeats a page of the list of items.")
+            for solution in page:
+                if _is_iri(iri := solution["item"]["value"]):
+                    found[iri] = solution
+                else:
+                    self.malformed.add(iri)
         if not found:
-            raise RelsurfError(f"The query finds no ?item at {public(self.url)}. Check its IRIs.")
-        return list(found)[:limit]
+            raise RelsurfError(f"The query finds no ?item at {self.service.shown}. Check its IRIs.")
+        chosen = listing.in_order(list(found.values()))[:limit]
+        return [ox.NamedNode(solution["item"]["value"]) for solution in chosen]
 
     def triples(self, items: Sequence[ox.NamedNode], query: str, lang: str) -> Iterator[ox.Triple]:
         """The items' facts, then the labels of all that those mention."""
-        mentioned: set[ox.NamedNode] = set()
+        mentioned: set[str] = set()
         for triple in self._construct(items, query, "facts"):
             if triple.predicate != SEE_ALSO:
-                mentioned.update(term for term in triple if isinstance(term, ox.NamedNode))
+                mentioned.update(term.value for term in triple if isinstance(term, ox.NamedNode))
             yield triple
-        yield from self._construct(sorted(mentioned, key=str), _LABELS % ox.Literal(lang), "labels")
+        mentioned |= {re.sub(DIRECT_CLAIM, r"/entity/\1", iri) for iri in mentioned}
+        labels = _LABELS % ox.Literal(primary_tag(lang))
+        yield from self._construct(list(map(ox.NamedNode, sorted(mentioned))), labels, "labels")
 
     def _construct(
         self, items: Sequence[ox.NamedNode], query: str, task: str
     ) -> Iterator[ox.Triple]:
         for start in tqdm(range(0, len(items), self.batch_size), task, disable=None):
-            iris = " ".join(map(str, items[start : start + self.batch_size]))
-            fields = {"query": f"VALUES ?item {{ {iris} }}".join(_SLOT.split(query))}
-            yield from self.client.fetch("POST", self.url, fields, "text/turtle", _read_triples)
+            yield from self._batch(items[start : start + self.batch_size], query)
 
-
-def _read_items(reply: bytes) -> list[object]:
-    solutions = ox.parse_query_results(reply, ox.QueryResultsFormat.JSON)
-    if not isinstance(solutions, ox.QuerySolutions):
-        raise ValueError("it is not a table of results")
-    return [solution["item"] for solution in solutions]
+    def _batch(self, items: Sequence[ox.NamedNode], query: str) -> Iterator[ox.Triple]:
+        """In halves, for as long as the server sends only part of the result."""
+        fields = {
+            "query": f"VALUES ?item {{ {' '.join(map(str, items))} }}".join(_SLOT.split(query))
+        }
+        try:
+            triples = self.client.fetch("POST", self.service, fields, _TRIPLES, _read_triples)
+        except PartialReplyError as error:
+            if len(items) == 1:
+                raise RelsurfError(
+                    f"{error} for {items[0]} alone. Ask for fewer of its facts with --facts, or "
+                    "leave it out of --query."
+                ) from None
+            yield from self._batch(items[: len(items) // 2], query)
+            yield from self._batch(items[len(items) // 2 :], query)
+            return
+        for triple in triples:
+            if _is_well_formed(triple):
+                yield triple
+            else:
+                self.malformed.add(str(triple))
 
 
 def _read_triples(reply: bytes) -> list[ox.Triple]:
-    # Each reply numbers its blank nodes afresh.
-    return [quad.triple for quad in ox.parse(reply, ox.RdfFormat.TURTLE, rename_blank_nodes=True)]
+    # Each reply numbers its blank nodes afresh. N-Triples is a part of Turtle.
+    quads = ox.parse(reply, ox.RdfFormat.TURTLE, rename_blank_nodes=True, lenient=True)
+    return [quad.triple for quad in quads]
+
+
+def _is_well_formed(triple: ox.Triple) -> bool:
+    terms = (term.datatype if isinstance(term, ox.Literal) else term for term in triple)
+    return all(_is_iri(term.value) for term in terms if isinstance(term, ox.NamedNode))
+
+
+def _is_iri(text: str) -> bool:
+    try:
+        ox.NamedNode(text)
+    except ValueError:
+        return False
+    return True

@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..graph.model import Graph
+from ..remote import Service
 from .client import Client, ServerBusyError
 
 Row = dict[str, str]  # text, the url that it came from, and perhaps a title
@@ -19,18 +20,23 @@ Row = dict[str, str]  # text, the url that it came from, and perhaps a title
 _EXTRACTS_PER_REQUEST = 20  # the most that TextExtracts gives
 _HITS_PER_PAIR = 10
 _LONGEST_NAME = 140  # two of them fit in a search
+# Errors that pass: lag, rate limits, maintenance, a busy search or database, and full worker pools.
+_TEMPORARY = re.compile(
+    r"maxlag|ratelimited|readonly|.*(too-busy|backend)-error|pool-?(queuefull|timeout|counter.*)"
+    r"|internal_api_error_.*(DB|Timeout).*"
+)
 _NOT_IN_TITLES = re.compile(r"[#<>\[\]|{}\x00-\x1f]")
 
 
 @dataclass(frozen=True)
 class Wiki:
     client: Client
-    url: str
+    service: Service
 
     def title_of(self, link: str) -> str | None:
         """The title of the page that a link leads to, if it is on this wiki."""
         parts = urlsplit(link)
-        is_here = parts.hostname == urlsplit(self.url).hostname and "/wiki/" in parts.path
+        is_here = parts.hostname == urlsplit(self.service.shown).hostname and "/wiki/" in parts.path
         return unquote(parts.path.partition("/wiki/")[2]).replace("_", " ") if is_here else None
 
     def leads(self, graph: Graph, titles: Mapping[str, str], limit: int | None) -> Iterator[Row]:
@@ -58,7 +64,7 @@ class Wiki:
                     }
 
     def _pages(self, titles: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """The page that each title leads to, unless it only lists namesakes."""
+        """The page that each title leads to, unless it lists namesakes or is about more."""
         fields = {
             "prop": "extracts|pageprops",
             "ppprop": "disambiguation",
@@ -69,18 +75,18 @@ class Wiki:
             "titles": "|".join(dict.fromkeys(titles)),
         }
         pages: dict[str, dict[str, Any]] = {}
-        moves: dict[str, dict[str, str]] = {"normalized": {}, "redirects": {}}
+        moves: dict[str, str] = {}
         position: dict[str, str] | None = {}
         while position is not None:
             reply = self._query(fields | position)
             found = reply.get("query", {})
-            for kind, targets in moves.items():
-                targets |= {move["from"]: move["to"] for move in found.get(kind, ())}
+            for move in (m for kind in ("normalized", "redirects") for m in found.get(kind, ())):
+                # The opening of a page is not about the subject of one of its sections.
+                moves[move["from"]] = "" if move.get("tofragment") else move["to"]
             for page in found.get("pages", ()):
                 pages.setdefault(page["title"], {}).update(page)
             position = reply.get("continue") if reply.get("continue") != position else None
-        usual = {title: moves["normalized"].get(title, title) for title in titles}
-        reached = {t: pages.get(moves["redirects"].get(to, to), {}) for t, to in usual.items()}
+        reached = {title: pages.get(_destination(title, moves), {}) for title in titles}
         return {title: page for title, page in reached.items() if "pageprops" not in page}
 
     def pair_snippets(self, graph: Graph, per_relation: int) -> Iterator[Row]:
@@ -108,24 +114,33 @@ class Wiki:
 
     def _query(self, fields: dict[str, str]) -> dict[str, Any]:
         common = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"}
-        return self.client.fetch("GET", self.url, common | fields, "application/json", _read_reply)
+        return self.client.fetch(
+            "GET", self.service, common | fields, "application/json", _read_reply
+        )
 
     def _link(self, page: dict[str, Any]) -> str:
-        parts = urlsplit(self.url)
+        parts = urlsplit(self.service.shown)
         path = parts.path.replace("api.php", "index.php")
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}?curid={page['pageid']}"
+        return f"{parts.scheme}://{parts.netloc}{path}?curid={page['pageid']}"
 
 
 def _read_reply(body: bytes) -> dict[str, Any]:
     """MediaWiki reports errors in the body of a reply whose status is 200."""
     reply = dict(json.loads(body))
     if error := reply.get("error"):
-        if error["code"] in ("maxlag", "ratelimited", "cirrussearch-too-busy-error"):
-            raise ServerBusyError
+        if _TEMPORARY.fullmatch(error["code"]):
+            raise ServerBusyError(error["code"])
         raise ValueError(f"{error['code']}, {error.get('info', '')}")
     if re.search(r"Unrecognized value.*extracts", json.dumps(reply.get("warnings"))):
         raise ValueError("the wiki lacks the TextExtracts extension, so it needs --pages 0")
     return reply
+
+
+def _destination(title: str, moves: Mapping[str, str]) -> str:
+    """A redirect may lead to another, or round in a circle."""
+    for _ in moves:
+        title = moves.get(title, title)
+    return title
 
 
 def _bare(graph: Graph, node: int) -> str:

@@ -29,7 +29,7 @@ _IS_AXIOM = _PREDICATE.str.starts_with(OWL) | _PREDICATE.is_in(
 )
 _TERM_CLASS = BUILT_IN + r"\w*(Class|Property|Ontology|Restriction)$"
 # Wikibase states facts with one IRI for a property, and labels another.
-_DIRECT_CLAIM = r"/prop/direct/(P\d+)$"
+DIRECT_CLAIM = r"/prop/direct/(P\d+)$"
 
 
 def read_rdf(
@@ -112,7 +112,7 @@ def _with_claims(names: pl.DataFrame, predicates: pl.Series) -> pl.DataFrame:
 
 
 def _claimed(predicates: pl.Series) -> pl.Series:
-    return predicates.str.replace(_DIRECT_CLAIM, "/entity/$1")
+    return predicates.str.replace(DIRECT_CLAIM, "/entity/$1")
 
 
 def _without_terms(
@@ -121,7 +121,7 @@ def _without_terms(
     """Statements about classes and properties describe the data, unless there is no other."""
     declared = rows.filter(_PREDICATE == TYPE, pl.col("object").str.contains(_TERM_CLASS))
     predicates = rows["predicate"].unique()
-    claimed = _claimed(predicates.filter(predicates.str.contains(_DIRECT_CLAIM)))
+    claimed = _claimed(predicates.filter(predicates.str.contains(DIRECT_CLAIM)))
     terms = pl.concat([declared["subject"], predicates, claimed])
     is_about_term = pl.col("subject").is_in(terms.implode())
     dropped, kept = data.filter(is_about_term), data.filter(~is_about_term)

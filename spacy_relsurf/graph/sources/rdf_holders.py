@@ -88,9 +88,10 @@ class _Walk:
 
 
 def _through(name: str, steps: set[str], spelling: Spelling) -> Spelling:
+    kinds = _listed(_HOLDER_TYPES, ", ")
     tests = [
         f"!sameTerm({OBJECT_SLOT}, <{_NIL}>)",
-        f"NOT EXISTS {{ {OBJECT_SLOT} a ?__kind FILTER(?__kind IN ({_listed(_HOLDER_TYPES, ', ')})) }}",
+        f"NOT EXISTS {{ {OBJECT_SLOT} a ?__kind FILTER(?__kind IN ({kinds})) }}",
     ]
     if steps:
         spelling.path = f"{bracketed(name)}/({_listed(steps)})+"
@@ -112,7 +113,7 @@ def _with_members(
     if steps:
         path = f"({_listed(opening)})/({_listed(steps)})*"
         for name in {MEMBER if re.match(_NUMBERED, step) else step for step in steps}:
-            test = f"NOT EXISTS {{ ?__owner {path} {SUBJECT_SLOT} . {SUBJECT_SLOT} {_listed(steps)} ?__member }}"
+            test = f"NOT EXISTS {{ ?__owner {path} {SUBJECT_SLOT} }}"
             spellings.setdefault(name, Spelling()).tests.append(test)
     return rows
 

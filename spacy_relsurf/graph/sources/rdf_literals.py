@@ -35,7 +35,8 @@ _TRUTHS = {"1": "true", "0": "false"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _DATE = re.compile(r"([+-]?\d{1,12})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?:[TZ+-].*)?")
 _DURATION = re.compile(
-    r"(-?)P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?)?"
+    r"(-?)P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?"
+    r"(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?)?"
 )
 # A year and a month have no fixed length, so they count as the calendar's mean.
 _MINUTES = (525_949.2, 43_829.1, 10_080, 1440, 60, 1, 1 / 60)
@@ -50,7 +51,7 @@ def language_tier(lang: str) -> pl.Expr:
 
 
 def language_rank(lang: str) -> pl.Expr:
-    """Within a tier: the very tag, those that it is a range for, those that cover it, and the rest."""
+    """Within a tier: the very tag, narrower ones, broader ones, kindred ones, and the rest."""
     tag, wanted = pl.col("lang").str.to_lowercase(), lang.lower()
     tests = [
         tag == wanted,
