@@ -10,7 +10,7 @@ import urllib3
 
 from ..graph.model import Graph
 from ..graph.records import Dataset
-from ..remote import Service, is_interrupted, row_cap
+from ..remote import ENDPOINT, Service, is_interrupted, row_cap
 from .algebra import Plan, Query
 from .backends import ROW_LIMIT, TIMEOUT, check_limits
 from .engine import Engine
@@ -22,7 +22,6 @@ from .sparql.writer import Sparql, SparqlWriter
 from .sql.queries import write_sql
 
 MAX_RESPONSE_BYTES = 64 * 2**20
-VARIABLES = "RELSURF_ENDPOINT"
 _HEADERS = {"Accept": "application/sparql-results+json", "User-Agent": "spacy_relsurf"}
 _LOAD_EXPORT = "Load the graph's N-Triples export into it"
 
@@ -46,7 +45,7 @@ class Endpoint(Engine):
         lang: str = "en",
     ) -> None:
         super().__init__(dataset)
-        self.service, self.headers = Service(url, VARIABLES), dict(headers or {})
+        self.service, self.headers = Service(url, ENDPOINT), dict(headers or {})
         self.writer = SparqlWriter(dataset, graph, lang)
         self._replies = Replies(self.writer.mapping)
         self._confirmed: set[str] = set()
@@ -59,7 +58,7 @@ class Endpoint(Engine):
         check_limits(limit, timeout)
         # Writing the SQL checks the plan, and says how each column is shown.
         written = write_sql(plan, self._statement(), limit + 1)
-        query = self.writer.compile(plan, limit=limit)
+        query = self.writer.compile(plan, limit=limit, in_full=True)
         deadline = time.monotonic() + timeout
         try:
             with requests.Session() as session:
@@ -139,8 +138,6 @@ class Endpoint(Engine):
             stream=True,
         ) as response:
             body = self._read_body(response, deadline)
-        if response.status_code != 200:
-            raise self._error(f"answered {self.service.refusal(response.status_code, body)}")
         if is_interrupted(response.headers):
             raise self._error("ran out of time, and sent part of the result. Raise its time limit")
         if (cap := row_cap(response.headers)) is not None and cap <= limit:
@@ -148,6 +145,9 @@ class Endpoint(Engine):
                 f"cut the result at {cap:,} rows. Set the row limit below that, or raise the "
                 "server's ResultSetMaxRows"
             )
+        # Later releases of Virtuoso send a result that reaches their cap under status 206.
+        if response.status_code != 200 and not (response.status_code == 206 and cap):
+            raise self._error(f"answered {self.service.refusal(response.status_code, body)}")
         try:
             reply = json.loads(body)
             return (

@@ -1,4 +1,4 @@
-"""The graph as RDF: a term for each node and relation, and the way back from a term to a node."""
+"""The graph as RDF: a term for each node and relation."""
 
 import calendar
 import math
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pyoxigraph as ox
-from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from ..errors import RelsurfError
 from ..graph.model import Graph
@@ -24,7 +23,6 @@ LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 LAST_DATE = 9999_99_99
 
 _UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]")
-_ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?!:)(?:-(\d\d)(?!:))?)?(?!\d)")
 _DATE_TYPES = {1: "gYear", 2: "gYearMonth", 3: "date"}
 _TRIPLES_PER_BLOCK = 100_000
 
@@ -112,40 +110,7 @@ class Terms:
         has_ids = np.diff(graph.ids.offsets)[of_type].any()
         return type_name in self._texts and not (has_ids or self.has_blanks(type_name))
 
-    @cached_property
-    def index(self) -> tuple[np.ndarray, np.ndarray]:
-        """Sorted hashes of every node's type and term, and the node of each."""
-        keys = (f"{self._type(node)} {self.node(node)}" for node in range(len(self.graph)))
-        hashes = np.fromiter(map(hash_string, keys), np.uint64, len(self.graph))
-        order = np.argsort(hashes, kind="stable")
-        return hashes[order], order.astype(np.int32)
-
-    def find(self, type_name: str, found: list) -> list[list[int]]:
-        """For each pyoxigraph term, the nodes that it may be. Equal values share one term."""
-        hashes, nodes = self.index
-        kind = self.kinds.get(type_name)
-        keys = np.array([hash_string(f"{type_name} {_ours(t, kind)}") for t in found], np.uint64)
-        starts, stops = hashes.searchsorted(keys), hashes.searchsorted(keys, side="right")
-        matches = [
-            nodes[a:b].tolist() for a, b in zip(starts.tolist(), stops.tolist(), strict=True)
-        ]
-        if kind:
-            # A source may hold a value as text, such as "178 minutes".
-            for position, term in enumerate(found):
-                if not matches[position] and term.value in self._value_names.get(type_name, ()):
-                    matches[position] = [self._value_names[type_name][term.value]]
-        return matches
-
-    @cached_property
-    def _value_names(self) -> dict[str, dict[str, int]]:
-        graph = self.graph
-        return {
-            name: {graph.names[n]: n for n in np.flatnonzero(graph.node_types == root).tolist()}
-            for root, name in enumerate(graph.schema.root_types)
-            if name in self.kinds
-        }
-
-    def ntriples(self, *, labels: bool) -> Iterator[bytes]:
+    def ntriples(self) -> Iterator[bytes]:
         """The graph as blocks of N-Triples."""
         graph, relations = self.graph, self.relations
         nodes = [self.node(node) for node in range(len(graph))]
@@ -154,10 +119,9 @@ class Terms:
             yield "".join(
                 [f"{nodes[s]} {relations[r]} {nodes[o]} .\n" for s, r, o in rows]
             ).encode()
-        if labels:
-            for term, name in zip(nodes, graph.names, strict=True):
-                if term.startswith("<"):
-                    yield f"{term} {LABEL} {quote_text(name)} .\n".encode()
+        for term, name in zip(nodes, graph.names, strict=True):
+            if term.startswith("<"):
+                yield f"{term} {LABEL} {quote_text(name)} .\n".encode()
 
     def _type(self, node: int) -> str:
         return self.graph.schema.root_types[self.graph.node_types.item(node)]
@@ -167,7 +131,7 @@ def export_ntriples(graph: Graph, path: Path | str) -> None:
     """Write the graph, with `rdfs:label`s, to load into an endpoint for its queries."""
     try:
         with open(path, "wb") as stream:
-            stream.writelines(Terms(graph).ntriples(labels=True))
+            stream.writelines(Terms(graph).ntriples())
     except OSError as error:
         raise RelsurfError(f"Can't write {path}: {error.strerror}. Choose another path.") from error
 
@@ -208,22 +172,6 @@ def _number(value: float) -> str:
     text = number_text(value)
     datatype = "double" if "e" in text else "decimal" if "." in text else "integer"
     return f'"{text}"^^<{XSD}{datatype}>'
-
-
-def _ours(term: ox.NamedNode | ox.BlankNode | ox.Literal, kind: ValueKind | None) -> str:
-    """The term that `Terms.node` writes for what a store returned."""
-    if not isinstance(term, ox.Literal):
-        return str(term)
-    if kind and term.language is None and term.datatype.value != f"{XSD}string":
-        if kind == "date":
-            if found := _ISO_DATE.match(term.value):
-                return _date_literal(int("".join(found.groups("00"))))
-        else:
-            try:
-                return _number(float(term.value))
-            except ValueError:
-                pass
-    return quote_text(term.value)
 
 
 def _own_iri(text: str) -> str | None:

@@ -6,14 +6,14 @@ from .. import algebra as a
 from ..kinds import period_of
 from .frames import Frame, Term
 from .properties import MIDNIGHT, constant
-from .syntax import DOUBLE, INTEGER, UnsayableError
+from .syntax import DECIMAL, DOUBLE, INTEGER, UNBOUND, UnsayableError
 
 _DIGITS = {"year": (1, 4), "month_of_year": (6, 2), "day_of_month": (9, 2), "hour": (12, 2)}
 
 
 def term_of(expression: a.Expression, frame: Frame) -> Term:
     if known := frame.known(expression):
-        return known
+        return known.single()
     match expression:
         case a.Value(value):
             sort = "text" if isinstance(value, str) else "number"
@@ -47,7 +47,7 @@ def alike(left: Term, right: Term, frame: Frame) -> tuple[Term, Term]:
 def _with_time(date: Term, frame: Frame) -> Term:
     if date.has_times:
         return date
-    text = frame.bind(f'CONCAT({date.text}, "{MIDNIGHT}")', "moment")
+    text = frame.bind(f'CONCAT({date.text}, "{MIDNIGHT}")', "moment", date)
     return Term(text, "date", date.is_optional, has_times=True)
 
 
@@ -57,21 +57,21 @@ def _date_part(part: str, date: Term, frame: Frame) -> Term:
     if date.column and date.column.is_ancient:
         raise UnsayableError("the parts of a date before the year 1")
     if part in _DIGITS:
-        return Term(frame.bind(_digits(part, date), part), "number", date.is_optional)
+        return Term(frame.bind(_digits(part, date), part, date), "number", date.is_optional)
     quarter = f"{INTEGER}(FLOOR(({_digits('month_of_year', date)} + 2) / 3.0))"
     if part == "quarter_of_year":
-        return Term(frame.bind(quarter, part), "number", date.is_optional)
+        return Term(frame.bind(quarter, part, date), "number", date.is_optional)
     if part == "weekday":
         days = frame.bind(f"{_day_number(date, frame)} + 1", "days")
         weekday = f"{INTEGER}({days} - 7 * FLOOR({days} / 7.0) + 1)"
-        return Term(frame.bind(weekday, part), "number", date.is_optional)
+        return Term(frame.bind(weekday, part, date), "number", date.is_optional)
     first_month = f'SUBSTR("01040710", 2 * {quarter} - 1, 2)'
     start = {
         "day": f"SUBSTR({date.text}, 1, 10)",
         "month": f'CONCAT(SUBSTR({date.text}, 1, 8), "01")',
         "quarter": f'CONCAT(SUBSTR({date.text}, 1, 5), {first_month}, "-01")',
     }[part]
-    return Term(frame.bind(start, part), "date", date.is_optional)
+    return Term(frame.bind(start, part, date), "date", date.is_optional)
 
 
 def _digits(part: str, date: Term) -> str:
@@ -104,17 +104,23 @@ def _arithmetic(wanted: a.Arithmetic, frame: Frame) -> Term:
     if "date" in (left.sort, right.sort):
         start, end = _moment(wanted.right, right), _moment(wanted.left, left)
         days = f"{DOUBLE}({_seconds(end, frame)} - {_seconds(start, frame)}) / 86400"
-        return Term(frame.bind(days, "days"), "number", is_optional)
+        return Term(frame.bind(days, "days", left, right), "number", is_optional)
     if wanted.operator == "/":
-        return quotient(left.text, right.text, frame)
-    text = frame.bind(f"{left.text} {wanted.operator} ({right.text})", "amount")
+        return quotient(left, right, frame)
+    text = frame.bind(f"{amount(left)} {wanted.operator} {amount(right)}", "amount", left, right)
     return Term(text, "number", is_optional)
 
 
-def quotient(dividend: str, divisor: str, frame: Frame) -> Term:
-    """A variable that nothing binds makes it blank for a zero divisor."""
-    text = f"IF({divisor} = 0, {frame.new('blank')}, {DOUBLE}({dividend}) / {divisor})"
-    return Term(frame.bind(text, "ratio"), "number", True)
+def amount(term: Term) -> str:
+    """Virtuoso can't always do arithmetic on a stored decimal until it is cast."""
+    if term.column is None:
+        return f"({term.text})" if term.text[0] == "-" else term.text
+    return f"{DECIMAL if term.column.fits_decimals else DOUBLE}({term.text})"
+
+
+def quotient(dividend: Term, divisor: Term, frame: Frame) -> Term:
+    text = f"IF({divisor.text} = 0, {UNBOUND}, {DOUBLE}({dividend.text}) / {amount(divisor)})"
+    return Term(frame.bind(text, "ratio", dividend, divisor), "number", True)
 
 
 def _moment(expression: a.Expression, term: Term) -> Term:

@@ -8,7 +8,7 @@ from ..terms import LABEL
 from .mapping import Mapping
 from .properties import Property, Sort
 from .statements import Statements
-from .syntax import DOUBLE, NOTHING, TRUE, Lines, UnsayableError, Variables, block
+from .syntax import DOUBLE, NOTHING, TRUE, UNBOUND, Lines, UnsayableError, Variables, all_of, block
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Term:
     literal: str = ""  # the variable of the literal that the key was read from
     has_times: bool = False
     is_bare: bool = False  # it is shown by its value, and not as some cell was written
+    # In a union of unlike columns, those of each branch. Such a term can be shown and nothing else.
+    choices: tuple["Term", ...] = ()
 
     @property
     def is_bound(self) -> str:
@@ -30,7 +32,14 @@ class Term:
 
     @property
     def variables(self) -> list[str]:
+        if self.choices:
+            return [var for term in self.choices for var in term.variables]
         return [self.text, self.whole] if self.whole else [self.text]
+
+    def single(self) -> "Term":
+        if self.choices:
+            raise UnsayableError("a use of a column that mixes kinds")
+        return self
 
     def joins(self, other: "Term") -> bool:
         """Whether the two are equal just where they are the same RDF term."""
@@ -76,7 +85,10 @@ class Frame:
         """The frame, this one or one around it, that binds a term."""
         return self
 
-    def bind(self, expression: str, hint: str) -> str:
+    def bind(self, expression: str, hint: str, *inputs: Term) -> str:
+        """A variable that is blank where an input is. Virtuoso would take that for empty text."""
+        if (test := all_of(term.is_bound for term in inputs)) != TRUE:
+            expression = f"IF({test}, {expression}, {UNBOUND})"
         if expression not in self._bound:
             self._bound[expression] = self.new(hint)
             self.derived.append(f"BIND({expression} AS {self._bound[expression]})")
@@ -113,7 +125,7 @@ class Frame:
         if term.whole:
             return replace(term, text=term.whole, whole="", literal="")
         if term.sort == "number" and not term.column:
-            return replace(term, text=self.bind(f"{DOUBLE}({term.text})", "number"))
+            return replace(term, text=self.bind(f"{DOUBLE}({term.text})", "number", term))
         return term
 
     def present(self, term: Term) -> str:

@@ -75,11 +75,15 @@ class Groups(Frame):
                 inner = subquery(f"DISTINCT {' '.join(distinct)}", inner)
             selected = [f"({call} AS {var})" for call, var in totals.selected.items()]
             head = " ".join([grouped, *selected]).strip() or f"(COUNT(*) AS {self.new('count')})"
+            tail = f"GROUP BY {grouped}" * bool(grouped)
             if rows == Rows():
-                lines += subquery(head, inner, f"GROUP BY {grouped}" * bool(grouped))
-            else:
-                tail = f"GROUP BY {grouped}" if grouped else "HAVING(COUNT(*) > 0)"
+                lines += subquery(head, inner, tail)
+            elif grouped:
                 lines += block("OPTIONAL", subquery(head, inner, tail))
+            else:
+                size = self.new("rows")
+                total = subquery(f"{head} (COUNT(*) AS {size})", inner)
+                lines += block("OPTIONAL", total + filter_of(f"{size} > 0"))
         return lines + self.derived
 
     def _total(self, rows: Rows, call: str, argument: str, hint: str) -> str:
@@ -126,7 +130,7 @@ class Groups(Frame):
             part, whole = self._aggregate(narrowed), self._aggregate(wanted.of)
         else:
             part, whole = self._aggregate(wanted.of), self._aggregate(wanted.of, is_grouped=False)
-        return quotient(f"100 * COALESCE({part.text}, 0)", whole.text, self)
+        return quotient(Term(f"100 * COALESCE({part.text}, 0)", "number"), whole, self)
 
     def _other_column(self, wanted: a.Field) -> Term:
         term = term_of(wanted, self._rows)

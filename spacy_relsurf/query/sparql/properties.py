@@ -73,6 +73,12 @@ class Property:
         """Whether some of its dates are before the year 0."""
         return bool((self.cells.values[self.codes] < date_seconds("0000-01-01")).any())
 
+    @cached_property
+    def fits_decimals(self) -> bool:
+        """Whether its numbers, and their products, have the 18 digits that every server keeps."""
+        sizes = np.abs(self.cells.values[self.codes])
+        return not ((sizes > 1e9) | (np.abs(sizes.round(8) - sizes) > 0)).any()
+
     def key(self, code: int) -> str | float | None:
         """What SPARQL compares a cell by."""
         if self.sort == "text":

@@ -18,12 +18,18 @@ class Queries(Draft):
     def selection(self, query: a.Query) -> Selection:
         """A query that reads nothing from around it."""
         if isinstance(query, a.Combine):
-            return self._combine(query)
+            branches = _branches(query)
+            return self._side_by_side(branches) if _are_apart(branches) else self._combine(query)
         scope = Joiner(self, query, None).join()
         frame: Scope | Groups = Groups(query, scope) if is_grouped(query) else scope
-        outputs = [frame.variable_of(term_of(column, frame)) for column in query.columns]
+        terms = [frame.known(column) or term_of(column, frame) for column in query.columns]
+        outputs = list(map(frame.variable_of, terms))
         if query.distinct:
-            outputs = [term if term.whole else frame.identity(term) for term in outputs]
+            pairs = zip(query.columns, outputs, strict=True)
+            outputs = [
+                t if t.whole or isinstance(c, a.Value) else frame.identity(t.single())
+                for c, t in pairs
+            ]
             if any(order.by not in query.columns for order in query.order_by):
                 raise UnsayableError("distinct rows in the order of a column that they lack")
         keys = [key for order in query.order_by for key in _keys(order, frame)]
@@ -35,7 +41,7 @@ class Queries(Draft):
     def first_cell(self, query: a.Query, frame: Frame) -> Term:
         selection = self.selection(query).at_most(1)
         frame.derived += block("OPTIONAL", selection.nested())
-        return replace(selection.outputs[0], is_optional=True, literal="")
+        return replace(selection.outputs[0].single(), is_optional=True, literal="")
 
     def exists(self, query: a.Query, frame: Frame, sought: Term | None) -> str:
         lines = self.witnesses(query, frame, sought)
@@ -54,15 +60,30 @@ class Queries(Draft):
         selection, inner = self.selection(query), Frame(self)
         if sought is None:
             return selection.nested()
-        test = compare_terms(sought, "=", selection.outputs[0], (frame, inner))
+        test = compare_terms(sought, "=", selection.outputs[0].single(), (frame, inner))
         return selection.nested() + inner.derived + filter_of(test)
+
+    def _side_by_side(self, branches: list[a.Query]) -> Selection:
+        """A union in which no row can come from two branches, so its columns needn't be alike."""
+        selections = [self.selection(replace(branch, distinct=True)) for branch in branches]
+        lines, outputs = [selection.nested() for selection in selections], []
+        for terms in zip(*(selection.outputs for selection in selections), strict=True):
+            var, sorts = self.variables.new("cell"), {term.single().sort for term in terms}
+            if len(sorts) > 1 or any(term.column or term.sort == "date" for term in terms):
+                choices = tuple(replace(term, is_optional=True, literal="") for term in terms)
+                outputs.append(Term(var, "text", True, choices=choices))
+                continue
+            outputs.append(Term(var, terms[0].sort, any(term.is_optional for term in terms)))
+            for branch, term in zip(lines, terms, strict=True):
+                branch.append(f"BIND({term.text} AS {var})")
+        return Selection(union(lines), outputs)
 
     def _combine(self, query: a.Combine) -> Selection:
         sides = [self.selection(query.left), self.selection(query.right)]
         frames = [Frame(self), Frame(self)]
         outputs = []
         for left, right in zip(sides[0].outputs, sides[1].outputs, strict=True):
-            pair, output = _as_one(left, right, frames)
+            pair, output = _as_one(left.single(), right.single(), frames)
             for frame, text in zip(frames, pair, strict=True):
                 frame.derived.append(f"BIND({text} AS {output.text})")
             outputs.append(replace(output, is_bare=query.operator != "union"))
@@ -76,6 +97,21 @@ class Queries(Draft):
         test = f"MIN({side}) < MAX({side})" if query.operator == "intersect" else f"MAX({side}) = 0"
         head, tail = f"{{ SELECT {cells} WHERE", f"GROUP BY {cells} HAVING({test}) }}"
         return Selection(block(head, union(branches), tail), outputs)
+
+
+def _branches(query: a.Query) -> list[a.Query]:
+    if isinstance(query, a.Combine) and query.operator == "union":
+        return _branches(query.left) + _branches(query.right)
+    return [query]
+
+
+def _are_apart(branches: list[a.Query]) -> bool:
+    """Whether some column holds a different constant in each."""
+    selects = [b for b in branches if isinstance(b, a.Select) and is_plain(b)]
+    return len(selects) == len(branches) and any(
+        len({cell for cell in cells if isinstance(cell, a.Value)}) == len(cells)
+        for cells in zip(*(select.columns for select in selects), strict=True)
+    )
 
 
 def _as_one(left: Term, right: Term, frames: list[Frame]) -> tuple[list[str], Term]:
@@ -103,5 +139,5 @@ def _keys(order: a.Order, frame: Frame) -> list[Key]:
     key = frame.variable_of(key_of(order.by, frame))
     if key.sort != "text":
         return [Key(key, order.descending)]
-    folded = replace(key, text=frame.bind(f"LCASE({key.text})", "folded"))
+    folded = replace(key, text=frame.bind(f"LCASE({key.text})", "folded", key))
     return [Key(folded, order.descending), Key(key, order.descending)]

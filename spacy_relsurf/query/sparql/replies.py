@@ -34,19 +34,24 @@ class Replies:
         return [(value, None if is_bare else text) for (value, text), is_bare in cells]
 
     def _cell(self, query: Sparql, term: Term, solution: Binding) -> Cell:
+        for choice in term.choices:
+            if any(var[1:] in solution for var in choice.variables):
+                value, text = self._cell(query, choice, solution)
+                is_mixed = len({choice.sort for choice in term.choices}) > 1
+                return (text, None) if is_mixed and text else (value, text)
         found, column = solution.get(term.text[1:]), term.column
         if found is None:
             stray = solution.get(term.whole[1:])
             return None, stray["value"] if stray else None
         text = found["value"]
+        said = solution.get(query.descriptions.get(term.text, "?")[1:], {}).get("value", "")
         if term.is_node and column:
-            said = solution.get(query.descriptions.get(term.text, "?")[1:], {}).get("value", "")
             code = self._node_code(column, found, said)
             # What the endpoint holds but the graph lacks goes by its IRI or its text.
             return (text, None) if code is None else _known(column, code)
         if term.sort == "text":
             return text, None
-        key = date_seconds(text) if term.sort == "date" else float(f"{float(text):.15g}")
+        key = date_seconds(text) if term.sort == "date" else float(f"{float(said or text):.15g}")
         if column and (codes := self._by_key(column).get(_rounded(key))):
             literal = solution.get(term.literal[1:], found)["value"]
             return _known(

@@ -9,7 +9,7 @@ from ..algebra import (
 )
 from .frames import Draft, Frame, Term
 from .properties import Property
-from .syntax import NOTHING, Lines, UnsayableError, all_of, block, filter_of, values
+from .syntax import NOTHING, UNBOUND, Lines, UnsayableError, all_of, block, filter_of, values
 
 OWN = ""  # the slot of a record's own node, which all the columns that name the record share
 
@@ -158,7 +158,9 @@ class Scope(Frame):
         if not column.has_strays:
             return term
         whole = self.new(f"{name}_cell")
-        part.readings[slot].append(f"BIND(COALESCE({key}, STR({var})) AS {whole})")
+        part.readings[slot].append(
+            f"BIND(COALESCE({key}, IF(BOUND({var}), STR({var}), {UNBOUND})) AS {whole})"
+        )
         return replace(term, is_optional=True, whole=whole)
 
     def _use(self, part: Part, slot: str, column: Property) -> None:

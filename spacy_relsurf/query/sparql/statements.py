@@ -13,6 +13,7 @@ from .syntax import (
     DECIMAL,
     DOUBLE,
     NOTHING,
+    UNBOUND,
     Lines,
     UnsayableError,
     Variables,
@@ -31,6 +32,7 @@ _DATE = r"^[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9]{2}:.*|Z|[+-][0-9]{2}:[0-9]{2})?)?
 _NUMBER = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _SPACES = r"[\\s\u00A0]"
 _PLAIN, _EXACT = [[XSD + "string"]], [[XSD + "integer"], [XSD + "decimal"]]
+_DURATIONS = {XSD + "duration", XSD + "dayTimeDuration"}
 _TAGGED = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
 _MOST_CHECKED, _MOST_BLANKS = 50_000, 100
 
@@ -131,21 +133,25 @@ class Statements:
         text = f"STR({raw})"
         if column.sort == "date":
             width = 19 if column.has_times else 10
-            padding = f'SUBSTR("{_FIRST_INSTANT}", STRLEN({text}) + 1)'
+            padding = f'SUBSTR("{_FIRST_INSTANT}", STRLEN({text}) + 1, 19)'
             value, pattern = f"SUBSTR(CONCAT({text}, {padding}), 1, {width})", _DATE
         else:
             value, pattern = f"COALESCE({DECIMAL}({text}), {DOUBLE}({text}))", _NUMBER
         exceptions = self.exceptions(column)
         if column.has_strays or exceptions:
-            value = f'IF(REGEX({text}, "{pattern}"), {value}, {new.new("blank")})'
+            value = f'IF(REGEX({text}, "{pattern}"), {value}, {UNBOUND})'
+        if _DURATIONS.intersection(self.spelling(column.relation).datatypes):
+            # Virtuoso keeps a duration as its seconds.
+            is_seconds = f'CONTAINS(LCASE(STR(DATATYPE({raw}))), "duration")'
+            value = f"({value}) / IF({is_seconds}, 60.0, 1)"
         if not exceptions:
-            return [f"BIND({value} AS {var})"]
+            return [f"BIND(IF(BOUND({raw}), {value}, {UNBOUND}) AS {var})"]
         written, known = new.new("text"), new.new("known")
         cast = known if column.sort == "date" else f"{DECIMAL}({known})"
         return [
             f"BIND({text} AS {written})",
             *block("OPTIONAL", [values([written, known], exceptions)]),
-            f"BIND(IF(BOUND({known}), {cast}, {value}) AS {var})",
+            f"BIND(IF(BOUND({known}), {cast}, IF(BOUND({raw}), {value}, {UNBOUND})) AS {var})",
         ]
 
     def _exceptions(self, column: Property) -> list[tuple[str, str]]:

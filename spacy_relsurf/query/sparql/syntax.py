@@ -12,6 +12,7 @@ Lines = list[str]
 DECIMAL, DOUBLE, INTEGER = (f"<{XSD}{name}>" for name in ("decimal", "double", "integer"))
 # An unbound variable joins with everything, so this stands in for it where it must join with none.
 NOTHING = "<urn:relsurf:nothing>"
+UNBOUND = "?__blank"  # nothing binds it
 FALSE, TRUE = "1 = 0", "1 = 1"
 MOST_LISTED = 2000  # terms that a query may spell out in one place
 

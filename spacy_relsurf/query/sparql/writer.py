@@ -21,7 +21,8 @@ from .syntax import NOTHING, Lines, block, filter_of, subquery, union
 class Sparql:
     text: str
     outputs: list[Term]  # none for a yes or no
-    descriptions: dict[str, str]  # for a variable that may hold a blank node, the one that tells it
+    # For a variable, the one that tells which blank node it holds, or all its number's digits.
+    descriptions: dict[str, str]
     columns: list[Property]  # all that it reads
     relations: set[int]
     is_ordered: bool
@@ -44,8 +45,11 @@ class SparqlWriter:
         except PlanError:
             return None
 
-    def compile(self, plan: Plan, *, limit: int = ROW_LIMIT) -> Sparql:
-        """Asks for one row more than `limit`, which shows a cut. Raises `UnsayableError`."""
+    def compile(self, plan: Plan, *, limit: int = ROW_LIMIT, in_full: bool = False) -> Sparql:
+        """Asks for one row more than `limit`, which shows a cut. Raises `UnsayableError`.
+
+        `in_full` also asks for each number as text, since Virtuoso sends six digits of a double.
+        """
         queries = Queries(self.mapping, self.statements)
         outputs: list[Term] = []
         is_ordered = isinstance(plan, Select) and bool(plan.order_by)
@@ -55,9 +59,14 @@ class SparqlWriter:
             outputs, lines = selection.outputs, list(selection.lines)
             if selection.distinct:
                 outputs = [replace(term, literal="") for term in outputs]
-            for term in outputs:
-                if term.is_node and term.column and term.text not in descriptions:
+            for term in (choice for output in outputs for choice in output.choices or [output]):
+                if term.text in descriptions:
+                    continue
+                if term.is_node:
                     lines += self._describe(term, descriptions, queries)
+                elif in_full and term.sort == "number":
+                    text = descriptions[term.text] = queries.variables.new(f"{term.text}_text")
+                    lines.append(f"BIND(STR({term.text}) AS {text})")
             more = [term.literal for term in outputs if term.literal] + [*descriptions.values()]
             lines = replace(selection, lines=lines).select(more)
         else:
