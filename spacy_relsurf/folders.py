@@ -1,13 +1,15 @@
 """Opening a pipeline's folder, and replacing it all at once or not at all."""
 
+import glob
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import spacy
+from filelock import FileLock
 from spacy.language import Language
 
 from .components.answer import AnswerComponent
@@ -16,24 +18,24 @@ from .components.enrich import Enricher
 from .errors import RelsurfError
 from .storage import STATE_FILE
 
+_LOCK = "lock"
 _SPACY_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 
 
 def load_pipeline(location: str | Path) -> Language:
     """A pipeline from its folder, or by the name of its installed package."""
     path = Path(location)
-    if (path / "config.cfg").is_file():
+    is_folder = (path / "config.cfg").is_file()
+    if is_folder or (not path.exists() and str(location) in spacy.util.get_installed_models()):
         try:
-            return spacy.load(path)
+            return spacy.load(path if is_folder else str(location))
         except RelsurfError:
             raise
-        except (ValueError, OSError, KeyError) as error:
+        except Exception as error:  # spaCy reads its files with several libraries, and checks none
             raise RelsurfError(
                 f"{location} is damaged, or needs a package that is not installed. Copy it again "
-                f"or retrain it. spaCy says: {str(error).strip()}"
+                f"or retrain it. spaCy says: {str(error).strip() or type(error).__name__}"
             ) from error
-    if not path.exists() and str(location) in spacy.util.get_installed_models():
-        return spacy.load(str(location))
     raise RelsurfError(
         f"{location} is not a pipeline. Give the folder that `relsurf train --output` wrote."
     )
@@ -79,11 +81,14 @@ def replacing(output: Path) -> Iterator[Path]:
     Files that the user keeps beside an earlier pipeline are carried over.
     """
     output = output.resolve()
+    _clear_abandoned(output)
     _check_replaceable(output)
     output.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f".{output.name}.", dir=output.parent))
     new, old = scratch / "new", scratch / "old"
+    lock = FileLock(scratch / _LOCK)
     try:
+        lock.acquire()
         new.mkdir()
         yield new
         # Training takes minutes, in which the folder may have been put to other use.
@@ -93,9 +98,26 @@ def replacing(output: Path) -> Iterator[Path]:
             output.rename(old)
         new.rename(output)
     finally:
-        if old.exists() and not output.exists():
-            old.rename(output)
+        _put_back(scratch, output)
+        lock.release()
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _clear_abandoned(output: Path) -> None:
+    """Removes what killed runs left. A live run holds its lock, which the system frees at death."""
+    for scratch in output.parent.glob(f".{glob.escape(output.name)}.????????"):
+        with suppress(OSError):  # as is the lock's timeout
+            parts = set(os.listdir(scratch))
+            if parts - {_LOCK} and parts <= {"new", "old", _LOCK} and not scratch.is_symlink():
+                with FileLock(scratch / _LOCK, blocking=False):
+                    _put_back(scratch, output)
+                shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _put_back(scratch: Path, output: Path) -> None:
+    """A run may have stopped between moving the old pipeline out and the new one in."""
+    if (scratch / "old").exists() and not output.exists():
+        (scratch / "old").rename(output)
 
 
 def _check_replaceable(output: Path) -> None:

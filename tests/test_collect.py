@@ -228,7 +228,8 @@ def test_an_error_of_the_query_engine_is_not_retried(tmp_path, lamps, pauses):
 def test_a_limit_keeps_the_first_in_the_querys_order(tmp_path, endpoint):
     query = """PREFIX : <http://example.org/> # a } and a LIMIT in a comment
     SELECT DISTINCT ?item { ?item a :Lamp ; <http://www.w3.org/2000/01/rdf-schema#label> ?label }
-    ORDER BY DESC(STRLEN(?label)) (0 - <http://www.w3.org/2001/XMLSchema#integer>(SUBSTR(?label, 6)))
+    ORDER BY DESC(STRLEN(?label))
+    (0 - <http://www.w3.org/2001/XMLSchema#integer>(SUBSTR(?label, 6)))
     """
     sources = Sources(endpoint, write(tmp_path, "q.rq", query), limit=2)
     collect(tmp_path, sources, batch_size=2, **QUICK)

@@ -11,6 +11,7 @@ from thinc.api import Model
 from ..detect.bootstrap import BootstrapResult, bootstrap, ngrams
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
+from ..lang.tokenizing import guarded
 from ..normalize import fold
 from ..storage import State
 from .base import Component
@@ -67,7 +68,7 @@ class Classifier(Component):
             self._use(_UNTRAINED)
             return
         texts = [*data.questions, *(question.text for question in data.labelled)]
-        docs = list(spacy.blank(data.lang).pipe(texts))
+        docs = list(guarded(spacy.blank(data.lang)).pipe(texts))
         logged = self.enricher.predict(docs[: len(data.questions)])
         weights = [detection.weights for detection in logged]
         weights += [dict.fromkeys(question.relations, 1.0) for question in data.labelled]

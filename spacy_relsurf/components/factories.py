@@ -76,8 +76,10 @@ def _source_factory(source: str) -> Callable:
 @_source_factory("surface")
 @_source_factory("context")
 def make_source(nlp: Language, name: str, source: Any, spans_key: str | None) -> Callable:
+    from ..lang.tokenizing import guarded
     from .source import SourceComponent
 
+    guarded(nlp)
     return SourceComponent(name, nlp.vocab.lang, source=source, spans_key=spans_key or name)
 
 
@@ -114,8 +116,10 @@ def make_enricher(
     scorer: Callable | None,
 ) -> Callable:
     from ..detect.enrichment import DELTA, PaperStrategy
+    from ..lang.tokenizing import guarded
     from .enrich import Enricher
 
+    guarded(nlp)
     strategy = _strategy(strategy)
     is_paper = isinstance(strategy, PaperStrategy)
     if sources is None:
@@ -183,7 +187,10 @@ def make_answerer(
 ) -> Callable:
     from .answer import AnswerComponent
     from .enrich import Enricher
+    from .secrets import hide_credentials
 
+    if endpoint:
+        hide_credentials(nlp, endpoint)
     return AnswerComponent(
         name,
         nlp.vocab.lang,

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Sentencizer
 
 from ..graph.texts import Snippet
+from ..lang.tokenizing import guarded
 from ..names.index import NameIndex, NameMatch
 from ..normalize import without_bracket
 from ..storage import State
@@ -80,7 +81,9 @@ class PairFinder:
 
     @cached_property
     def _nlp(self) -> Language:
-        return spacy.blank(self.lang)
+        nlp = guarded(spacy.blank(self.lang))
+        nlp.max_length = 2**30  # that limit is for parsers
+        return nlp
 
     @cached_property
     def _first_triples(self) -> np.ndarray:
@@ -89,7 +92,7 @@ class PairFinder:
 
     def _sentences(self, text: str) -> Iterator[list[str]]:
         for paragraph in text.split("\n\n"):
-            for sentence in Sentencizer()(self._nlp.tokenizer(paragraph)).sents:
+            for sentence in Sentencizer()(self._nlp.make_doc(paragraph)).sents:
                 words = [token.text for token in sentence if not token.is_space]
                 if len(words) <= MAX_SENTENCE_WORDS:
                     yield words

@@ -5,6 +5,7 @@ from itertools import chain
 
 import spacy
 
+from ...lang.tokenizing import guarded
 from ...names.index import NameIndex
 from ..data import TrainingData
 from ..protocols import Source
@@ -31,7 +32,7 @@ def train(data: TrainingData, index: NameIndex, sources: Sequence[Source]) -> Mo
 
 
 def teach(model: Model, data: TrainingData, sources: Sequence[Source] = ()) -> Model:
-    tokenizer = spacy.blank(data.lang).tokenizer
+    tokenizer = guarded(spacy.blank(data.lang)).make_doc
 
     def tokenised(texts: Iterable[str]) -> list[list[str]]:
         return [[token.lower_ for token in tokenizer(text[:1000])][:MAX_WORDS] for text in texts]

@@ -51,7 +51,7 @@ def language_tier(lang: str) -> pl.Expr:
 
 
 def language_rank(lang: str) -> pl.Expr:
-    """Within a tier: the very tag, narrower ones, broader ones, kindred ones, and the rest."""
+    """Within a tier: the very tag, then narrower, broader and kindred ones, then the rest."""
     tag, wanted = pl.col("lang").str.to_lowercase(), lang.lower()
     tests = [
         tag == wanted,
