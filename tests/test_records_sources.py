@@ -19,7 +19,7 @@ from spacy_relsurf.graph.read import read_data, read_dataset
 from spacy_relsurf.graph.records import Link
 from spacy_relsurf.graph.sources.given import as_sources
 from spacy_relsurf.storage import state_to_bytes
-from spacy_relsurf.training import build_pipeline
+from spacy_relsurf.training import build_pipeline, train
 
 HEADER, BODY = "name,team,cost\n", "Pen,Art,3\nInk,Art,9\nSaw,Shop,20\nAxe,Shop,5\n"
 ROWS = [("Pen", "Art", 3), ("Ink", "Art", 9), ("Saw", "Shop", 20), ("Axe", "Shop", 5)]
@@ -173,6 +173,15 @@ def test_sqlite_as_people_fill_it(tmp_path):
     assert ["binary" in dataset.notes[0], "--date-order" in dataset.notes[1]] == [True, True]
 
 
+def test_two_databases_keep_their_own_tables_and_links(tmp_path):
+    for name in ("a.db", "b.db"):
+        with closing(sqlite3.connect(tmp_path / name)) as database:
+            database.executescript(SCRIPT + "CREATE VIEW towns AS SELECT town FROM fan;")
+    dataset = read_dataset(tmp_path)
+    assert Link("gig 2", ("act",), "Band 2", ("id",)) in dataset.links
+    assert dataset.notes[0].endswith("left out the views and virtual tables (towns).")
+
+
 @pytest.mark.parametrize("content", [b"", b"name,cost\n", b"SQLite format 3\0" + bytes(200)])
 def test_a_damaged_database_is_named(tmp_path, content):
     with pytest.raises(RelsurfError, match=r"a\.db.*SQLite"):
@@ -217,6 +226,25 @@ def test_a_server_is_read_and_its_password_is_kept_nowhere(music_url, caplog):
     assert password.encode() not in shown + state_to_bytes(dataset.to_state()) + pickle.dumps(
         dataset
     )
+
+
+def test_a_large_table_on_a_server_is_sampled(postgres_url, monkeypatch):
+    monkeypatch.setattr("spacy_relsurf.graph.sources.postgres.SAMPLE_ROWS", 2000)
+    with psycopg.connect(postgres_url) as database:
+        database.execute(
+            "CREATE SCHEMA log; CREATE TABLE log.visit AS SELECT n AS id, '12' AS room, "
+            "interval '26 hours' AS stay FROM generate_series(1, 9000) n; ANALYZE log.visit"
+        )
+    dataset = read_data(f"{postgres_url}?options=-csearch_path%3Dlog")[1]
+    rows = rows_of(dataset, "visit")
+    assert (dataset.table("visit").size, dataset.table("visit").key) == (9000, ())
+    assert 0 < len(rows) <= 2000 < rows[-1][0]
+    assert rows[0][1:] == ("12", 1560)
+
+
+def test_training_takes_a_frame():
+    nlp = train(pd.DataFrame({"lamp": ["Arc", "Dome"], "maker": ["Kell", "Brio"]}), answer=False)
+    assert "lamp.maker" in nlp("who is the maker of Dome")._.relsurf_relations
 
 
 def test_a_wrong_password_is_not_repeated(music_url):

@@ -24,7 +24,10 @@ def stack_parts(sheets: Sequence[Sheet], lang: str) -> list[Sheet]:
         )
     stacked = [_stack(parts, lang) if len(parts) > 1 else parts[0] for parts in groups.values()]
     names = distinct_names(sheet.name for sheet in stacked)
-    return [_renamed(sheet, name) for sheet, name in zip(stacked, names, strict=True)]
+    # Two databases may each have a table of one name, and each one's links mean its own.
+    pairs = list(zip(stacked, names, strict=True))
+    moved = {(s.database, s.name.lower()): new for s, new in pairs if new.split() != s.name.split()}
+    return [_renamed(sheet, new, moved) for sheet, new in pairs]
 
 
 def _subject(sheet: Sheet, lang: str) -> str:
@@ -71,7 +74,10 @@ def _joined(parts: list[Cells]) -> Cells:
     return replace(distinct, codes=np.concatenate(codes))
 
 
-def _renamed(sheet: Sheet, name: str) -> Sheet:
-    if name.split() == sheet.name.split():
-        return sheet
-    return replace(sheet, name=name, links=[replace(link, table=name) for link in sheet.links])
+def _renamed(sheet: Sheet, name: str, moved: dict[tuple[str, str], str]) -> Sheet:
+    name = sheet.name if name.split() == sheet.name.split() else name
+    links = [
+        replace(k, table=name, target=moved.get((sheet.database, k.target.lower()), k.target))
+        for k in sheet.links
+    ]
+    return replace(sheet, name=name, links=links)

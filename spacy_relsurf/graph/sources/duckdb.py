@@ -39,7 +39,7 @@ def _read_table(
     name, place = titles[table], ".".join(map(quoted, table))
     where = f"WHERE {_OWN} AND schema_name = ? AND table_name = ?"
     (size,) = database.execute(f"SELECT count(*) FROM {place}").fetchone()
-    sheet = Sheet(f"{path}, table {name}", name, {}, size, is_database=True)
+    sheet = Sheet(f"{path}, table {name}", name, {}, size, database=str(path))
     query = f"SELECT column_name, data_type FROM duckdb_columns() {where} ORDER BY column_index"
     listed = database.execute(query, table).fetchall()
     check_width(len(listed), sheet.source)

@@ -75,7 +75,7 @@ def _read_table(
     database: Any, server: Server, oid: int, name: str, form: str, estimate: float
 ) -> Sheet:
     types = {c: kind for c, kind in database.execute(_COLUMNS, [oid]) if kind != "bytea"}
-    sheet = Sheet(f"{server.url}, table {name}", name, {}, 0, is_database=True, is_live=True)
+    sheet = Sheet(f"{server.url}, table {name}", name, {}, 0, database=server.url, is_live=True)
     check_width(len(types), sheet.source)
     server.types[name] = types
     place = f"{quoted(server.schema)}.{quoted(name)}"

@@ -24,13 +24,17 @@ class Sheet:
     size: int
     decimal_mark: str | None = "."  # what the format suggests where the numbers leave it open
     stored: dict[str, Stored] = field(default_factory=dict)  # where the source has types
-    # A database's text is taken as it stands, and its name and its empty tables are kept.
-    is_database: bool = False
+    database: str = ""  # its path or URL
     is_live: bool = False  # the columns hold only a sample, and answers come from a server
     row_numbers: np.ndarray | None = None  # where each row is in the source
     key: tuple[str, ...] = ()
     links: list[Link] = field(default_factory=list)  # as declared, so perhaps broken
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_database(self) -> bool:
+        """If so its text is taken as it stands, and it is kept even if it is empty."""
+        return bool(self.database)
 
 
 def distinct_names(header: Iterable[str | None]) -> list[str]:

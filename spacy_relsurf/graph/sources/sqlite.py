@@ -11,6 +11,7 @@ from ..records import Link
 from .sheet import Sheet, check_width, quoted
 from .typed import cells_of_values
 
+_SHADOWS = "config content data docsize idx node parent rowid segdir segments stat"
 _NUMERIC = re.compile("INT|REAL|FLOA|DOUB|NUM|DEC", re.IGNORECASE)
 
 
@@ -18,18 +19,27 @@ def read_sqlite(path: Path) -> list[Sheet]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             database.text_factory = lambda text: text.decode(errors="replace")
-            names = database.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
-                # Search indexes and their own tables only repeat the data.
-                "AND name IN (SELECT name FROM pragma_table_list WHERE type = 'table')"
+            listed = database.execute(
+                "SELECT name, type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL %', type "
+                "FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
             ).fetchall()
-            return [_read_table(database, name, path) for (name,) in names]
+            # A search index is a virtual table, which keeps more tables under its own name.
+            indexes = [name for name, is_plain, kind in listed if kind == "table" and not is_plain]
+            shadows = {f"{name}_{part}" for name in indexes for part in _SHADOWS.split()}
+            sheets = [
+                _read_table(database, name, path)
+                for name, is_plain, _ in listed
+                if is_plain and name not in shadows
+            ]
     except sqlite3.Error as error:
         raise RelsurfError(f"{path} can't be read as SQLite ({error}). Copy it again.") from None
+    if sheets and (others := ", ".join(name for name, is_plain, _ in listed if not is_plain)):
+        sheets[0].notes.append(f"{path}: left out the views and virtual tables ({others}).")
+    return sheets
 
 
 def _read_table(database: sqlite3.Connection, name: str, path: Path) -> Sheet:
-    sheet = Sheet(f"{path}, table {name}", name, {}, 0, is_database=True)
+    sheet = Sheet(f"{path}, table {name}", name, {}, 0, database=str(path))
     listed = database.execute("SELECT name, pk, type FROM pragma_table_xinfo(?)", [name]).fetchall()
     check_width(len(listed), sheet.source)
     for column, _, declared in listed:
