@@ -13,6 +13,7 @@ import torch
 from spacy.language import Language
 
 from spacy_relsurf.errors import RelsurfError
+from spacy_relsurf.lang.encoder import Encoder
 from spacy_relsurf.planning.features import extract
 from spacy_relsurf.planning.lookup import Fit
 from spacy_relsurf.planning.options import Option
@@ -23,7 +24,7 @@ from spacy_relsurf.training import train
 
 from .domains import Domain
 from .generation import generate
-from .invented_data import all_domains
+from .invented_data import all_domains, with_qualified
 from .materials import TODAY, is_graph, write_domain
 from .notation import Notation, NotationError
 from .public_data import by_database, is_held_out, read_lines
@@ -88,7 +89,7 @@ def _invented(domain: Domain, strays: list[str], rng: Random) -> Iterator[Case]:
     kind = "graph" if is_graph(domain) else "tables"
     made = [generate(domain, rng) for _ in range(50 if kind == "graph" else 10)]
     for source, dialogues in ((f"written {kind}", domain.dialogues), (f"generated {kind}", made)):
-        for dialogue in dialogues:
+        for dialogue in with_qualified(domain, dialogues, Encoder.fetch(), rng):
             for turn, (_, plan) in enumerate(dialogue):
                 texts = [text for text, _ in dialogue[: turn + 1]]
                 if judge := _judge(nlp, texts, plan, rng):

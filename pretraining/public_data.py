@@ -82,7 +82,7 @@ def spider(data: Path, encoder: Encoder, rng: Random) -> Iterator[tuple[str, Exa
                     yield "fresh" + suffix, maker.example(question, maker.features(question), [])
 
 
-def wikisql(data: Path, encoder: Encoder, rng: Random) -> Iterator[tuple[str, Example]]:
+def wikisql(data: Path, encoder: Encoder) -> Iterator[tuple[str, Example]]:
     for database, dataset, rows in single_tables(data / "wikisql"):
         maker = ExampleMaker(Catalog(dataset), encoder)
         for row in rows:

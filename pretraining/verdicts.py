@@ -1,30 +1,51 @@
 """Whether a result is the right one. Column order, repeated rows and two more columns are free."""
 
+import math
+import re
 from collections.abc import Sequence
-from contextlib import suppress
+from itertools import islice, pairwise, product
+
+from spacy_relsurf.normalize import without_bracket
 
 Rows = Sequence[Sequence[object]]
-_SPARE_COLUMNS = 2
-
-
-def _plain(cell: object) -> object:
-    text = " ".join(str(cell).casefold().split()).removesuffix(" 00:00:00")
-    with suppress(ValueError):
-        return float(f"{float(text.replace(',', '').strip('$%')):.5g}")
-    return None if cell in (None, "") else text
+Cell = str | float | None
+_SPARE_COLUMNS, _MOST_ORDERS = 2, 200
+_AMOUNT = re.compile(r"-?(?!0\d{3})\d[\d,]*(\.\d+)?(e[-+]?\d+)?|-?\.\d+")
 
 
 def is_right(wanted: Rows, given: Rows, *, ordered: bool = False) -> bool:
-    if not wanted or not given or not 0 <= len(given[0]) - len(wanted[0]) <= _SPARE_COLUMNS:
+    if not wanted or not given or len(given[0]) > len(wanted[0]) + _SPARE_COLUMNS:
         return not wanted and not given
-    columns = [[_plain(cell) for cell in column] for column in zip(*given, strict=True)]
-    picked = []
-    for column in zip(*wanted, strict=True):
-        cells = set(map(_plain, column))
-        fitting = [other for other in columns if set(other) == cells]
-        if not fitting:
-            return False
-        picked.append(next((c for c in fitting if not any(c is p for p in picked)), fitting[0]))
-    found = list(dict.fromkeys(zip(*picked, strict=True)))
-    right = list(dict.fromkeys(tuple(map(_plain, row)) for row in wanted))
-    return found == right if ordered else set(found) == set(right)
+    columns = list(zip(*given, strict=True))
+    # A first and a last name may stand for a full one.
+    columns += [tuple(f"{a} {b}" for a, b in zip(*pair, strict=True)) for pair in pairwise(columns)]
+    offered = [tuple(map(_plain, column)) for column in columns]
+    right = [tuple(map(_plain, column)) for column in zip(*wanted, strict=True)]
+    fitting = [[other for other in offered if _same([own], [other], False)] for own in right]
+    return any(_same(right, pick, ordered) for pick in islice(product(*fitting), _MOST_ORDERS))
+
+
+def _plain(cell: object) -> Cell:
+    text = " ".join(str(cell).casefold().split()).removesuffix(" 00:00:00")
+    if _AMOUNT.fullmatch(amount := re.sub(r"[$€£]|%$", "", text).strip()):
+        return float(amount.replace(",", ""))
+    return None if cell is None else without_bracket(text) or None
+
+
+def _same(first: Sequence[Sequence[Cell]], second: Sequence[Sequence[Cell]], ordered: bool) -> bool:
+    one, other = (list(dict.fromkeys(zip(*columns, strict=True))) for columns in (first, second))
+    if not ordered:
+        one, other = (sorted(rows, key=_sorting) for rows in (one, other))
+    pairs = (pair for rows in zip(one, other, strict=True) for pair in zip(*rows, strict=True))
+    return len(one) == len(other) and all(_close(*pair) for pair in pairs)
+
+
+def _sorting(row: Sequence[Cell]) -> list[tuple[str, str | float]]:
+    return [(type(cell).__name__, cell or 0) for cell in row]
+
+
+def _close(wanted: Cell, given: Cell) -> bool:
+    """A figure may be rounded to two decimals."""
+    if isinstance(wanted, float) and isinstance(given, float):
+        return math.isclose(wanted, given, rel_tol=1e-6, abs_tol=min(0.0051, abs(wanted) / 20))
+    return wanted == given

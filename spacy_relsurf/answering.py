@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ import numpy as np
 from .detect.joint.reading import Reading
 from .detect.joint.tables import MAX_WORDS
 from .planning.candidates import Candidate
-from .planning.confidence import confidence, search_precision
-from .planning.detected import Detected, place
+from .planning.confidence import confidence, search_precision, trusting_the_search
+from .planning.detected import Detected, explained, place
 from .planning.doubts import declined, doubted
 from .planning.learned import Planner, Proposals
 from .planning.options import Option, Search, Trial
@@ -57,6 +58,7 @@ class Weighed:
     search: Search
     options: list[Option]
     signs: np.ndarray
+    is_taught: bool  # a log has taught the relation detector this graph's words
 
 
 class Asked(NamedTuple):
@@ -94,6 +96,7 @@ class Answerer:
         text, readings, today, earlier = asked
         question = Question(text, [said for said, _ in earlier])
         placed = place(question, [readings[0], *(reading for _, reading in reversed(earlier))])
+        question.explained = explained(question, placed)
         cues, names = self.detected.cues(placed), self.detected.names(placed)
         proposals = self.planner.propose(question, today, cues, names)
         if proposals is None:
@@ -102,7 +105,13 @@ class Answerer:
         own = [each for each in placed if not question.words[each.first].turn]
         options = Trial(proposals, readings[0], own, self.detected, run).options(search)
         found = signs(options, proposals, self.planner.profile, search)
-        return Weighed(proposals, search, options, found)
+        return Weighed(proposals, search, options, found, self._is_taught)
+
+    @cached_property
+    def _is_taught(self) -> bool:
+        entries = self.proposer.model.learned.entries
+        is_graph = bool(self.planner and self.planner.catalog.dataset.is_graph)
+        return is_graph and any(entry.source == "log" for entry in entries)
 
     def _search(self, readings: list[Reading], run: Run) -> list[Candidate] | Refusal:
         try:
@@ -129,9 +138,13 @@ def is_plannable(text: str) -> bool:
 
 def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Response:
     proposals, search, options = weighed.proposals, weighed.search, weighed.options
+    if not (reading.parts or proposals.follows) and isinstance(search, Refusal):
+        return _refused(search, reading)  # all its words are grammar, even if some spell a name
     if not options:
         return _refused(declined(proposals, search) or doubted(proposals, None, search), reading)
     sure = confidence(weighed.signs).tolist()
+    if weighed.is_taught:
+        sure = trusting_the_search(sure, options, weighed.signs)
     ranked = sorted(zip(sure, options, strict=True), key=lambda pair: -pair[0])
     (level, best), others = ranked[0], ranked[1:]
     if isinstance(best.outcome, Candidate) and level >= min_confidence:

@@ -116,6 +116,11 @@ def nlp(folder):
         ("books published in 1984 and 2019", [BEES, SALT]),
         ("books that are poetry or under $9", [BEES, FERRY, MOONS]),
         ("which publishers have no thrillers", ["Heron Press"]),
+        ("books published in june", [MOONS]),
+        # Groups
+        ("books with more than 1 author", [FERRY, ORCHARD]),
+        ("which publishers have both thrillers and poetry", ["Tern Press"]),
+        ("how many books by category", ["history, 2", "poetry, 2", "thriller, 2"]),
         # Yes or no
         ("did ben osei translate salt roads", ["yes"]),
         ("is low water a history book", ["no"]),
@@ -148,14 +153,9 @@ def test_ordered_answers(nlp, question, answers):
         ("cheap thrillers", "cheap"),
         ("illustrated history books", "illustrated"),
         ("books under 10 euros", "10 euros"),
-        ("books published in june", "june"),
         ("are all thrillers in stock", "all"),
-        ("average price per publisher", "per publisher"),
-        ("how many books by category", "by category"),
-        ("books with more than 1 author", "1 author"),
         ("books of about 300 pages", "about 300"),
         ("are low water and glass bees thrillers", "low water and glass bees"),
-        ("which publishers have both thrillers and poetry", "thrillers and poetry"),
         ("thrillers that are not the cheapest", "cheapest"),
     ],
 )

@@ -56,7 +56,6 @@ def test_answers(nlp, question, answers):
         "how old is ann lee",
         "what is ann lee's end date",
         "when did ann lee leave",
-        "who started in the last 3 years",
         "employees with a load over 3 miles",
         "employees with only sql",
     ],

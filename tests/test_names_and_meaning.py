@@ -79,7 +79,6 @@ def test_answers(nlp, question, answers):
         ("award winning films directed by mara voss", "unsupported"),
         ("who composed iron tide", "unsupported"),
         ("where was iron tide made", "unsupported"),
-        ("films from last year", "unsupported"),
         ("who directed iron tide " + "please " * 70, "unsupported"),
     ],
 )

@@ -27,3 +27,4 @@ class Candidate:
     names: tuple[Name, ...]
     notes: tuple[str, ...] = ()  # sentences on names that were misspelt or partial
     doubt: str = ""  # a sentence on namesakes, if this was chosen among some
+    lists_facts: bool = False  # each row is a subject, a relation and an object

@@ -49,6 +49,7 @@ class Catalog:
         self.items = list(self._items())
         self.tables = {i.name: n for n, i in enumerate(self.items) if not i.column}
         self.columns = {(i.table.name, i.name): n for n, i in enumerate(self.items) if i.column}
+        self.homes = {self.items[n].home: n for n in self.columns.values()}
 
     def words(self, item: Item) -> list[str]:
         known_as = item.column.relation if item.column else item.name

@@ -37,7 +37,7 @@ class Decoded:
 
 
 @cache
-def _session(name: str) -> Any:
+def session(name: str) -> Any:
     return open_session((WEIGHTS / f"{name}.onnx").read_bytes())
 
 
@@ -57,7 +57,7 @@ class Decoder:
             "clues": features.clues[:, items],
             "ties": profile.ties(items).astype(np.float32),
         }
-        outputs = _session("reader").run(None, {name: x[None] for name, x in inputs.items()})
+        outputs = session("reader").run(None, {name: x[None] for name, x in inputs.items()})
         self._embedded, self._usage = outputs[0][0], 1 / (1 + np.exp(-outputs[5][0]))
         self._memory = dict(zip(("targets", "attended", "affinity"), outputs[1:4], strict=True))
         words = np.full(len(self.turns), KINDS[WORD])
@@ -105,14 +105,14 @@ class Decoder:
             "steps": np.array([self._past.shape[3]], np.int64),
             "past": self._past,
         }
-        scores, self._past = _session("speller").run(None, inputs | self._memory)
+        scores, self._past = session("speller").run(None, inputs | self._memory)
         scores = np.where(ALLOWED[symbols][:, self._kinds], scores[:, 0], -1e9)
         for row, spelt in zip(scores[:, self._first_word :], self._beam, strict=True):
             if spelt.stack[0] == "last word":
                 first = spelt.actions[-1].position
                 row[:first] = row[first + _MAX_VALUE_WORDS :] = -1e9
                 row[self.turns != self.turns[first]] = -1e9
-        # A hypothesis may need a kind of column that there is none of. Its row then stays impossible.
+        # A hypothesis may need a kind of column that the data lacks. Its row then stays impossible.
         scores -= np.maximum(scores.max(1, keepdims=True), -1e6)
         return scores - np.log(np.maximum(np.exp(scores).sum(1, keepdims=True), 1))
 

@@ -1,5 +1,6 @@
 """What the relation detector found, as evidence for the planner; and a plan in its terms."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ from ..detect.joint.reading import Part, Reading
 from ..graph.model import Graph
 from ..graph.schema import name_label
 from ..normalize import without_bracket
-from ..query.algebra import Field, Plan, Source
-from ..query.tree import walk
+from ..query.algebra import Plan
+from ..query.tree import columns_read
 from .candidates import Name
 from .cells import CellMatch
 from .features import Cue
@@ -17,8 +18,8 @@ from .lookup import Fit
 from .profile import Profile
 from .words import Question
 
-# The encoder already knows what a relation's own name and its near synonyms mean.
-_TAUGHT = {"synonyms": 1.0, "labels": 1.0, "log": 0.8, "documents": 0.6}
+# How far a cue is trusted, by its source. For near synonyms the encoder is the better judge.
+_TRUST = {"schema": 0.9, "synonyms": 1.0, "labels": 1.0, "log": 0.8, "documents": 0.6}
 _MOST_NAMESAKES = 20
 
 
@@ -45,24 +46,31 @@ def place(question: Question, readings: Sequence[Reading]) -> list[Placed]:
     return placed
 
 
+def explained(question: Question, placed: Sequence[Placed]) -> set[int]:
+    others = (each for each in placed if each.part.kind not in ("cue", "type"))
+    return set(range(len(question.words))).difference(*(range(p.first, p.last + 1) for p in others))
+
+
 class Detected:
     def __init__(self, profile: Profile, graph: Graph) -> None:
         self.profile, self.graph, items = profile, graph, profile.catalog.items
         self._labels = {relation.label for relation in graph.schema.relations}
-        self._columns = {item.column.relation: n for n, item in enumerate(items) if item.column}
-        self._tables = {i.table.type or i.name: n for n, i in enumerate(items) if not i.column}
+        self._columns = {item.column.relation: [n] for n, item in enumerate(items) if item.column}
+        # A type with no table of its own stands for the columns that hold it.
+        self._types: dict[str, list[int]] = defaultdict(list)
+        for relation in graph.schema.relations:
+            self._types[relation.object_type] += self._columns.get(relation.label, [])
+        self._types |= {i.table.type or i.name: [n] for n, i in enumerate(items) if not i.column}
 
     def cues(self, placed: Sequence[Placed]) -> list[Cue]:
         found = []
         for part, first, last in placed:
-            if part.source not in _TAUGHT or part.kind not in ("cue", "type"):
-                continue
-            if part.relation is None:
-                item = self._tables.get(part.type)
-            else:
-                item = self._columns.get(self.graph.schema.relations[part.relation].label)
-            if item is not None:
-                found += [Cue(i, item, _TAUGHT[part.source]) for i in range(first, last + 1)]
+            if part.kind in ("cue", "type") and (weight := _TRUST.get(part.source)):
+                if part.relation is None:
+                    items = self._types.get(part.role) or self._types.get(part.type, [])
+                else:
+                    items = self._columns.get(self.graph.schema.relations[part.relation].label, [])
+                found += [Cue(i, item, weight) for i in range(first, last + 1) for item in items]
         return found
 
     def names(self, placed: Sequence[Placed]) -> list[CellMatch]:
@@ -82,12 +90,8 @@ class Detected:
         return found
 
     def relations(self, plan: Plan) -> frozenset[str]:
-        parts, dataset = list(walk(plan)), self.profile.catalog.dataset
-        tables = {
-            p.name: p.table for p in parts if isinstance(p, Source) and isinstance(p.table, str)
-        }
-        fields = (p for p in parts if isinstance(p, Field) and p.source in tables)
-        labels = (dataset.table(tables[f.source]).column(f.column).relation for f in fields)
+        dataset = self.profile.catalog.dataset
+        labels = (dataset.table(table).column(name).relation for table, name in columns_read(plan))
         return frozenset(self._labels.intersection(labels))
 
     def roles(self, placed: Sequence[Placed], literals: Sequence[Literal]) -> tuple[Name, ...]:

@@ -5,6 +5,7 @@ from .options import Search
 from .refusal import Refusal, not_understood
 from .signs import left_out, strangeness
 
+_STRANGE = 0.2
 _OFF_TOPIC = "The question is not about this data."
 
 
@@ -26,15 +27,15 @@ def doubted(proposals: Proposals, proposal: Proposal | None, search: Search) -> 
     """The words that the best plan accounts for least."""
     if isinstance(search, Refusal) and search.status != "unsupported" and not _fits(proposals):
         return search
-    phrases = search.phrases if isinstance(search, Refusal) else ()
-    if proposal and not phrases:
+    if isinstance(search, Refusal) and search.phrases:
+        return not_understood(*search.phrases)
+    if proposal:
         usage = proposals.decoded.word_usage * left_out(proposal, proposals)
         doubt = usage + strangeness(proposal, proposals)
-        phrases = (proposals.question.words[doubt.argmax()].text,) * bool(doubt.max() > 0.2)
-    if not phrases:
-        return Refusal("unsupported", "Not sure which reading of the question is meant.")
-    listed = ", ".join(f"'{phrase}'" for phrase in phrases)
-    return Refusal("unsupported", f"Not sure what {listed} means here.", phrases)
+        if doubt.max() > _STRANGE:
+            word = proposals.question.words[doubt.argmax()].text
+            return Refusal("unsupported", f"Not sure what '{word}' means here.", (word,))
+    return Refusal("unsupported", "Not sure which reading of the question is meant.")
 
 
 def _fits(proposals: Proposals) -> bool:

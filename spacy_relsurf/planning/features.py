@@ -62,6 +62,8 @@ def extract(
     alone = np.stack([encoder.word_vector(word.text.lower()) for word in words])
     numbers = _numbers(question, spelling)
     matches = [*profile.cells.matches(words), *names]
+    if question.turns[1:]:  # "it" is then a pronoun, whatever the data calls so
+        matches = [m for m in matches if not _is_grammar(question, m)]
 
     clues = np.zeros((len(words), len(profile.names), len(CLUES)), np.float32)
     name_words, starts = profile.name_words
@@ -103,6 +105,11 @@ def relevance(clues: np.ndarray, profile: Profile) -> np.ndarray:
 
 def most_relevant(scores: np.ndarray, count: int = MAX_ITEMS) -> np.ndarray:
     return np.sort(np.argsort(-scores, kind="stable")[:count])
+
+
+def _is_grammar(question: Question, match: CellMatch) -> bool:
+    is_one_word = match.first == match.last and question.words[match.first].text.islower()
+    return is_one_word and match.first in question.explained
 
 
 def _name_spans(stems: list[str], profile: Profile) -> list[tuple[int, int, int]]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from ..graph.records import Column
@@ -50,6 +51,11 @@ class Literals:
     def text_test(
         self, of: a.Expression, operator: str, words: Words, item: int | None
     ) -> a.Condition:
+        after = self.question.words[words[1] :]
+        signs = takewhile(
+            lambda pair: pair[1].text in "+#" and pair[0].end == pair[1].start, pairwise(after)
+        )
+        words = words[0], words[1] + len(list(signs))
         said = self.question.text(*words).strip("\"'“”‘’`%")
         if operator in _PLACES or item is None:
             self.read.append(Literal(words, item))

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ..graph.strings import Strings
 from ..lang.encoder import Encoder
 from ..names.spelling import Spelling
 from ..normalize import split_words, without_bracket
@@ -48,27 +49,53 @@ class Lookup:
     def find(
         self, item: int, question: Question, span: tuple[int, int], matches: list[CellMatch]
     ) -> Found:
-        texts, said = self.catalog.cells(self.catalog.items[item]).texts, question.text(*span)
+        texts, said = self._texts(item), question.text(*span)
         keyed = [i for i in range(span[0], span[1] + 1) if question.words[i].key] or list(span)
-        first, last = keyed[0], keyed[-1]
-        around = [m for m in matches if m.item == item and m.first <= first and last <= m.last]
-        if around:
-            match = max(around, key=lambda m: (m.last - m.first, m.exact))
-            found = [texts[code] for code in match.codes]
-            return Found(_as_signed(found, said), Fit.EXACT if match.exact else Fit.ALIAS)
+        if found := self._matched([item], keyed, said, matches):
+            return found
+        # A name that this column could hold and doesn't is known all the same.
+        if found := self._matched(self._alike(item), keyed, said, matches):
+            return found
         if len(texts) <= _MOST_SCANNED:
             codes, fit = self._scan(item, said)
             if codes:
                 return Found(tuple(texts[code] for code in codes), fit)
+        telling = [i for i in keyed if i not in question.explained]
+        inside = [m for m in matches if span[0] <= m.first and m.last <= span[1]]
+        if telling and (found := self._matched([item], telling, said, inside)):
+            return found._replace(fit=Fit.ALIAS)
         return Found((said,), Fit.UNKNOWN)
+
+    def _texts(self, item: int) -> Strings:
+        return self.catalog.cells(self.catalog.items[item]).texts
+
+    def _matched(
+        self, items: list[int], words: list[int], said: str, matches: list[CellMatch]
+    ) -> Found | None:
+        around = [
+            m for m in matches if m.item in items and m.first <= words[0] and words[-1] <= m.last
+        ]
+        if not around:
+            return None
+        match = max(around, key=lambda m: (m.last - m.first, m.exact))
+        texts = [self._texts(match.item)[code] for code in match.codes]
+        return Found(_as_signed(texts, said), Fit.EXACT if match.exact else Fit.ALIAS)
+
+    def _alike(self, item: int) -> list[int]:
+        """The column that this one links to, and the others that link there."""
+        catalog = self.catalog
+        if not (link := catalog.link(catalog.items[item])):
+            return []
+        others = ((n, catalog.link(each)) for n, each in enumerate(catalog.items))
+        target = catalog.columns.get((link.target, link.target_columns[0]), item)
+        return [target, *(n for n, other in others if other and other.target == link.target)]
 
     def _scan(self, item: int, said: str) -> tuple[list[int], Fit]:
         words = self._spell(said)
         key, wanted = "".join(words), set(words)
         cells, keys = self._words(item)
         if not words:  # a sign, such as "-"
-            texts = self.catalog.cells(self.catalog.items[item]).texts
-            return [code for code, text in enumerate(texts) if text == said], Fit.EXACT
+            return [code for code, text in enumerate(self._texts(item)) if text == said], Fit.EXACT
         if codes := [code for code, other in enumerate(keys) if other == key]:
             return codes, Fit.EXACT
         # "Part 3" is never a slip for "Part 2".
@@ -98,7 +125,7 @@ class Lookup:
         return [stem(word) for word in self.spelling.words(split_words(text)) if word]
 
     def _spell_cells(self, item: int) -> tuple[list[list[str]], list[str]]:
-        texts = self.catalog.cells(self.catalog.items[item]).texts
+        texts = self._texts(item)
         cells = [self._spell(text[:400]) for text in texts]
         keys = [
             "".join(self._spell(without_bracket(text)) if text.endswith(")") else cell)
@@ -107,7 +134,7 @@ class Lookup:
         return cells, keys
 
     def _embed_cells(self, item: int) -> np.ndarray:
-        texts = self.catalog.cells(self.catalog.items[item]).texts
+        texts = self._texts(item)
         return self.encoder.embed([text[:60] for text in texts])
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from ..detect.joint.reading import Reading
 from ..query import algebra as a
 from ..query.errors import PlanError, TooCostlyError
-from ..query.results import Result
-from ..query.tree import first_select, is_grouped, walk
+from ..query.results import Cell, Result
+from ..query.tree import is_grouped, walk
+from .answers import as_answers
 from .candidates import Candidate
 from .catalog import Catalog
 from .detected import Detected, Placed
@@ -34,7 +34,7 @@ class Option:
     searched: bool = False
 
     @property
-    def cells(self) -> frozenset[str]:
+    def cells(self) -> frozenset[Cell]:
         return frozenset() if isinstance(self.outcome, Refusal) else _cells(self.outcome)
 
 
@@ -85,7 +85,7 @@ class Trial:
             plan,
             self.reading,
             result,
-            as_answers(plan, result, catalog),
+            as_answers(plan, result, catalog.dataset),
             self.detected.relations(plan),
             self.detected.roles(self.placed, literals),
             tuple(filter(None, notes)),
@@ -109,64 +109,45 @@ class Trial:
         return f"Read '{said}' as {', '.join(texts[:_SHOWN_TEXTS])}{more}."
 
 
-def as_answers(plan: a.Plan, result: Result, catalog: Catalog) -> list[str]:
-    """The cells of one row or one column; else a string for each row. A full name is one."""
-    select = first_select(plan) if isinstance(plan, a.Query) else None
-    if select is None:
-        return result.texts[0]
-    tables = {s.name: s.table for s in select.sources if isinstance(s.table, str)}
-
-    def whose_name(position: int) -> object:
-        field = select.columns[position]
-        is_plain = isinstance(field, a.Field) and field.source in tables
-        if is_plain and field.column in catalog.dataset.table(tables[field.source]).label:  # type: ignore[union-attr]
-            return field.source  # type: ignore[union-attr]
-        return position
-
-    groups = [list(group) for _, group in groupby(range(len(select.columns)), whose_name)]
-    rows = [[" ".join(filter(None, (row[i] for i in g))) for g in groups] for row in result.texts]
-    texts = rows[0] if len(rows) == 1 else [", ".join(filter(None, row)) for row in rows]
-    return list(dict.fromkeys(filter(None, texts)))
+def _cells(candidate: Candidate) -> frozenset[Cell]:
+    return frozenset(_rounded(cell) for row in candidate.result.rows for cell in row) - {None}
 
 
-def _cells(candidate: Candidate) -> frozenset[str]:
-    return frozenset(text for row in candidate.result.texts for text in row if text)
+def _rounded(cell: Cell) -> Cell:
+    return float(f"{cell:.9g}") if isinstance(cell, float) else cell
 
 
 def _identity(outcome: Candidate | Refusal) -> object:
     if isinstance(outcome, Refusal):
         return outcome.status, outcome.phrases
-    rows = dict.fromkeys(frozenset(row) for row in outcome.result.texts)
-    is_sorted = isinstance(outcome.plan, a.Select) and outcome.plan.order_by
-    return (
-        tuple(rows) if is_sorted and len(rows) > 1 and not outcome.plan.limit else frozenset(rows)
-    )  # type: ignore[union-attr]
+    rows = dict.fromkeys(frozenset(map(_rounded, row)) for row in outcome.result.rows)
+    return tuple(rows) if len(rows) > 1 and _is_sorted(outcome.plan) else frozenset(rows)
 
 
 def _add_search(options: list[Option], found: Sequence[Candidate]) -> None:
-    """Where the two agree the search speaks, since it knows the roles and tells namesakes apart."""
     first = found[0]
-    namesakes = frozenset().union(*map(_cells, found)) if first.doubt else None
     for option in options:
-        if isinstance(own := option.outcome, Refusal):
-            continue
-        if option.cells == _cells(first):
-            option.searched = True
-            option.outcome = replace(
-                own, relations=first.relations, names=first.names, reading=first.reading
-            )
-            if not _is_ranked(own.plan) and own.answers and set(own.answers) == set(first.answers):
-                option.outcome = replace(option.outcome, answers=first.answers)
-            return
-        if option.cells == namesakes and not any(map(_is_total, walk(own.plan))):
-            option.searched, option.outcome = True, first
+        if isinstance(option.outcome, Candidate) and (
+            agreed := _agreed(option, option.outcome, found)
+        ):
+            option.searched, option.outcome = True, agreed
             return
     options.append(Option(first, searched=True))
 
 
-def _is_ranked(plan: a.Plan) -> bool:
-    return isinstance(plan, a.Select) and bool(plan.order_by)
+def _agreed(option: Option, own: Candidate, found: Sequence[Candidate]) -> Candidate | None:
+    """Where the two agree the search has a say: it knows the roles, and tells namesakes apart."""
+    first = found[0]
+    if option.cells == _cells(first):
+        own = replace(own, relations=first.relations, names=first.names, reading=first.reading)
+        is_same = len(own.answers) == len(first.answers) and not _is_sorted(own.plan)
+        return replace(own, answers=first.answers) if is_same else own
+    if first.doubt and option.cells == frozenset().union(*map(_cells, found)):
+        is_total = any(isinstance(part, a.Select) and is_grouped(part) for part in walk(own.plan))
+        return None if is_total else first
+    wants_all = option.proposal and option.proposal.spelt.actions[1].kind == "all"
+    return first if first.lists_facts and wants_all and len(own.result.rows) == 1 else None
 
 
-def _is_total(part: object) -> bool:
-    return isinstance(part, a.Select) and is_grouped(part)
+def _is_sorted(plan: a.Plan) -> bool:
+    return isinstance(plan, a.Select) and bool(plan.order_by) and plan.limit != 1

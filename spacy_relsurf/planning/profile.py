@@ -1,6 +1,5 @@
 """What the planner knows of a catalog before any question: embeddings, traits and links."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,14 +84,16 @@ class Profile:
         return dict(found)
 
     def overlapping(self, word: str) -> list[int]:
-        """The items with a name word that holds this one, or is cut from its start."""
+        """The items with a name word that holds this one, is cut from it or starts as it does."""
         if len(word) < 4:
             return []
-        holders = (
-            re.findall(rf"\S*{re.escape(word)}\S*", self._joined) if word in self._joined else []
-        )
-        others = (*holders, *(word[:length] for length in range(3, len(word))))
-        return [item for other in others for item in self.by_word.get(other, ())]
+        starts = (word[:length] for length in range(3, len(word)))
+        items = [item for start in starts for item in self.by_word.get(start, ())]
+        root = word[: max(5, len(word) - 3)]
+        if root in self._joined:
+            for other, holders in self.by_word.items():
+                items += holders * (word in other or other.startswith(root))
+        return items
 
     @cached_property
     def _joined(self) -> str:

@@ -14,4 +14,4 @@ class Refusal(Exception):
 
 def not_understood(*phrases: str) -> Refusal:
     listed = ", ".join(f"'{phrase}'" for phrase in phrases)
-    return Refusal("unsupported", f"Nothing in the graph accounts for {listed}.", phrases)
+    return Refusal("unsupported", f"Nothing in the data accounts for {listed}.", phrases)

@@ -6,7 +6,11 @@ from math import log
 
 import numpy as np
 
+from ..graph.records import ROW
 from ..lang import load_language
+from ..normalize import split_words
+from ..query import algebra as a
+from ..query.tree import columns_read, walk
 from .candidates import Candidate
 from .features import CLUES, SHAPES
 from .grammar import TABLE, WORD
@@ -20,16 +24,24 @@ _LIKE, _NAMED, _CELL = map(CLUES.index, ("like word", "longest name", "longest c
 _NUMBER = SHAPES.index("number")
 _REFUSALS = ("out_of_scope", "unsupported", "unknown_name")
 _FLOOR = 1e-3
+_OF_PLANS = ("groups", "totals", "counts", "ranks", "nests", "columns", "least used", "item left")
+_OF_RIVALS = (
+    *("refused", "empty", "weakest step", "value left", "cell left", "name left", "strangest word"),
+    *_OF_PLANS,
+)
 SIGNS = (
     *("odds", "mass", "agreeing mass", "rival mass", "share of answered", "beam mass", "first"),
     *("weakest step", "steps", "words", "declining", "declining odds", "follows"),
     *("refused", "empty", "zero", "rows", "one row", "several texts"),
     *(fit.name.lower() for fit in Fit if fit),
-    *("value left", "number left", "cell left", "neighbour left", "name left", "item left"),
-    *("least used", "least support", "unsupported columns", "strangest word", "strange words"),
-    *("searched", "searched alone", "search differs", "search unsure"),
+    *("value left", "number left", "cell left", "neighbour left", "name left"),
+    *("least support", "unsupported columns", "strangest word", "strange words"),
+    *("searched", "searched alone", "search differs", "search unsure", "search's words left"),
     *(f"search {status}" for status in _REFUSALS),
     *("graph", "searched graph", "searched graph alone", "search differs on graph", "joined"),
+    *_OF_PLANS,
+    # Where the two differ, what speaks against the one speaks for the other.
+    *(f"rival {sign}" for sign in _OF_RIVALS),
 )
 
 
@@ -88,8 +100,43 @@ def signs(
         }
         if option.proposal:
             held |= _of_proposal(option.proposal, proposals, profile)
-        rows.append([held.get(sign, 0) for sign in SIGNS])
-    return np.array(rows, np.float32)
+            held["search's words left"] = _refused_words_left(option.proposal, proposals, search)
+        if isinstance(option.outcome, Candidate):
+            held |= _of_plan(option.outcome, proposals, profile)
+        rows.append(held)
+    searched_row = next((row for row, o in zip(rows, options, strict=True) if o.searched), None)
+    if searched_row and not rows[0]["searched"]:
+        for row, rival in ((searched_row, rows[0]), (rows[0], searched_row)):
+            row.update({f"rival {sign}": rival.get(sign, 0) for sign in _OF_RIVALS})
+    return np.array([[row.get(sign, 0) for sign in SIGNS] for row in rows], np.float32)
+
+
+def _of_plan(candidate: Candidate, proposals: Proposals, profile: Profile) -> dict[str, float]:
+    """Its shape, and how well its columns fit those that the network expects."""
+    parts, catalog = list(walk(candidate.plan)), profile.catalog
+    selects = [part for part in parts if isinstance(part, a.Select)]
+    functions = {part.function for part in parts if isinstance(part, a.Aggregate)}
+    usage = proposals.decoded.item_usage
+    likely = [n for n in np.flatnonzero(usage > 0.02).tolist() if catalog.items[n].column]
+    read = [catalog.homes[home] for home in columns_read(candidate.plan) if home in catalog.homes]
+    said = [n for n in read if not (catalog.items[n].is_key or catalog.link(catalog.items[n]))]
+    return {
+        "groups": any(getattr(key, "column", "") != ROW for s in selects for key in s.group_by),
+        "totals": bool(functions - {"count"}),
+        "counts": "count" in functions,
+        "ranks": any(select.order_by for select in selects),
+        "nests": len(selects) > 1,
+        "columns": log(len(candidate.result.columns)),
+        "least used": usage[said].min(initial=1) if len(candidate.result.columns) < 5 else 1,
+        "item left": max((usage[n] for n in likely if n not in read), default=0),
+    }
+
+
+def _refused_words_left(proposal: Proposal, proposals: Proposals, search: Search) -> float:
+    """How strange to the plan are the words that the search could make nothing of."""
+    refused = {key for p in getattr(search, "phrases", ()) for key in split_words(p)}
+    is_refused = [word.key in refused for word in proposals.question.words]
+    return float(strangeness(proposal, proposals)[is_refused].max(initial=0))
 
 
 def _as_long(first: Option, second: Option) -> bool:
@@ -155,8 +202,6 @@ def _of_proposal(proposal: Proposal, proposals: Proposals, profile: Profile) -> 
         "cell left": features.clues[unexplained, :, _CELL].any(),
         "neighbour left": (strange * (beside[1:-1] & ~is_named.any(1))).max(),
         "name left": is_named[unexplained].any(),
-        "item left": decoded.item_usage[~used].max(initial=0),
-        "least used": decoded.item_usage[used].min(initial=1),
         "least support": support.min(initial=1),
         "unsupported columns": min(np.count_nonzero(support < 0.55), 3),
         "strangest word": strange[unexplained].max(initial=0),

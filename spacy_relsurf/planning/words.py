@@ -25,6 +25,8 @@ class Question:
             for turn, said in enumerate(self.turns)
             for match in _WORD.finditer(said)
         ]
+        # The words that the relation detector takes for grammar, or for a relation or a type.
+        self.explained: set[int] = set()
 
     def text(self, first: int, last: int) -> str:
         start, end = self.words[first], self.words[last]

@@ -14,6 +14,7 @@ from .algebra import (
     Query,
     Select,
     Share,
+    Source,
 )
 
 Part = TypeVar("Part")
@@ -45,6 +46,15 @@ def depth(part: object) -> int:
     while level:
         level, count = [child for each in level for child in children(each)], count + 1
     return count
+
+
+def columns_read(plan: object) -> set[tuple[str, str]]:
+    """The table and the name of each column of the data that a plan reads."""
+    parts = list(walk(plan))
+    tables = {p.name: p.table for p in parts if isinstance(p, Source) and isinstance(p.table, str)}
+    return {
+        (tables[p.source], p.column) for p in parts if isinstance(p, Field) and p.source in tables
+    }
 
 
 def transform(part: Part, change: Callable[[Any], Any]) -> Part:

@@ -131,7 +131,8 @@ class Proposer:
             if part.inexact or part.partial
         )
         relations = frozenset(graph.schema.relations[r].label for r in planned.relations())
-        return Candidate(translation.plan, reading, result, answers, relations, names, notes)
+        found = Candidate(translation.plan, reading, result, answers, relations, names, notes)
+        return replace(found, lists_facts=translation.lists_facts)
 
 
 def _names(planned: Planned, choice: Choice) -> tuple[Name, ...]:
