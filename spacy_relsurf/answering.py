@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +23,9 @@ from .query.errors import TooCostlyError
 
 MAX_CHARACTERS, MAX_EARLIER_TURNS = 1000, 4
 _FAILURES = ("out_of_scope", "unsupported", "unknown_name", "no_results")
-# The confidence from which another answer makes a question ambiguous, and from which it is offered.
-_RIVAL, _WORTH_OFFERING = 0.4, 0.05
+# Another answer this close in confidence makes a question ambiguous.
+_RIVAL = 0.1
+_WORTH_OFFERING = 0.05
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Response:
     def support(self) -> tuple[int, int]:
         """How well the data bears a transcript out, to compare it with others."""
         level = _FAILURES.index(self.status) if self.status in _FAILURES else len(_FAILURES)
-        return level, -sum(part.inexact + part.partial for part in self.reading.parts)
+        inexact = sum(part.inexact + part.partial for part in self.reading.parts)
+        return level, -max(inexact, len(self.chosen.notes) if self.chosen else 0)
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Weighed:
     search: Search
     options: list[Option]
     signs: np.ndarray
-    is_taught: bool  # a log has taught the relation detector this graph's words
+    trusts_search: bool
 
 
 class Asked(NamedTuple):
@@ -75,6 +76,7 @@ class Answerer:
     proposer: Proposer
     planner: Planner | None
     detected: Detected | None
+    trusts_search: bool  # where the two differ
 
     def __call__(self, asked: Asked, run: Run, min_confidence: float) -> Response:
         reading = asked.readings[0]
@@ -105,13 +107,7 @@ class Answerer:
         own = [each for each in placed if not question.words[each.first].turn]
         options = Trial(proposals, readings[0], own, self.detected, run).options(search)
         found = signs(options, proposals, self.planner.profile, search)
-        return Weighed(proposals, search, options, found, self._is_taught)
-
-    @cached_property
-    def _is_taught(self) -> bool:
-        entries = self.proposer.model.learned.entries
-        is_graph = bool(self.planner and self.planner.catalog.dataset.is_graph)
-        return is_graph and any(entry.source == "log" for entry in entries)
+        return Weighed(proposals, search, options, found, self.trusts_search)
 
     def _search(self, readings: list[Reading], run: Run) -> list[Candidate] | Refusal:
         try:
@@ -143,13 +139,14 @@ def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Respon
     if not options:
         return _refused(declined(proposals, search) or doubted(proposals, None, search), reading)
     sure = confidence(weighed.signs).tolist()
-    if weighed.is_taught:
+    if weighed.trusts_search:
         sure = trusting_the_search(sure, options, weighed.signs)
     ranked = sorted(zip(sure, options, strict=True), key=lambda pair: -pair[0])
     (level, best), others = ranked[0], ranked[1:]
     if isinstance(best.outcome, Candidate) and level >= min_confidence:
         rivals = list(search[1:]) if best.searched and isinstance(search, list) else []
-        rivals += [o.outcome for p, o in others if p >= _RIVAL and _contradicts(o, best)]  # type: ignore[misc]
+        close = (o for p, o in others if p >= level - _RIVAL and _contradicts(o, best))
+        rivals += [o.outcome for o in close if isinstance(o.outcome, Candidate)]
         return _answered(
             best.outcome, [r for r in rivals if r.answers != best.outcome.answers], level
         )

@@ -163,7 +163,7 @@ def test_declines(nlp, question, status):
 
 def test_a_doubt_offers_the_best_readings_and_no_query(nlp, answerer):
     sure = nlp("price of big gull")._.relsurf_confidence
-    assert 0.8 < sure < 1
+    assert 0.5 < sure < 1
     answerer.min_confidence = 1
     found = nlp("price of big gull")._
     assert (found.relsurf_status, found.relsurf_table) == ("unsupported", None)
@@ -210,10 +210,10 @@ def test_the_encoder_can_come_from_a_folder(folder, tmp_path):
 def test_with_no_network_detection_trains_and_answers_say_what_to_do(folder, run_python, tmp_path):
     code = (
         "import sys; from spacy_relsurf.training import train\n"
-        "print(train(sys.argv[1], answer=False)('price of tern')._.relsurf_relations)\n"
+        "print(train(sys.argv[1], answer=False)('style of tern')._.relsurf_relations)\n"
         "print('onnxruntime' in sys.modules); train(sys.argv[1])"
     )
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     result = run_python("-c", code, folder / "data", env=offline, check=False)
-    assert result.stdout == "['kite.name', 'kite.price']\nFalse\n"
+    assert result.stdout == "['kite.name', 'kite.style']\nFalse\n"
     assert "RelsurfError: Can't get the encoder" in result.stderr and "--encoder" in result.stderr

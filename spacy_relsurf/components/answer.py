@@ -33,6 +33,11 @@ from .outputs import register_answer_extensions, slot, write_json
 
 
 class AnswerComponent(Component):
+    _dataset: Dataset | None
+    _profile: State | None
+    _answerer: Answerer | None
+    _writer: SparqlWriter | None
+
     def __init__(
         self,
         name: str,
@@ -107,7 +112,7 @@ class AnswerComponent(Component):
                 planner = Planner(profile, self.encoder, self.lang, self.read_options.date_order)
                 detected = Detected(profile, self.graph)
             proposer = Proposer(model, self._traits, self.dataset)
-            self._answerer = Answerer(proposer, planner, detected)
+            self._answerer = Answerer(proposer, planner, detected, self._trusts_search)
         return self._answerer
 
     def _catalog(self) -> Catalog:
@@ -164,6 +169,8 @@ class AnswerComponent(Component):
 
     def _learn(self, data: TrainingData) -> None:
         self._hold(find_traits(data.graph, self.lang), data.dataset)
+        taught = self.strategy.model(self.enricher.sources).learned.entries
+        self._trusts_search = data.dataset.is_graph and any(e.source == "log" for e in taught)
         if self.lang in LANGUAGES:
             self._encoder = Encoder.fetch(data.encoder) if data.encoder else self._encoder
             self._profile_state()
@@ -172,23 +179,23 @@ class AnswerComponent(Component):
 
     def _hold(self, traits: list[Traits], dataset: Dataset | None) -> None:
         self._traits, self._dataset = traits, dataset
-        self._profile: State | None = None
+        self._profile = self._answerer = self._writer = None
+        self._trusts_search = False
         self._backends: dict[str | None, SqlBackend] = {}
-        self._answerer: Answerer | None = None
-        self._writer: SparqlWriter | None = None
 
     def _to_state(self) -> State:
         return {
             "traits": self._traits,
             "dataset": self.dataset.to_state(),
             "profile": self._profile,
+            "trusts_search": self._trusts_search,
             "encoder": self._encoder and self._encoder.to_state(),
         }
 
     def _from_state(self, state: State) -> None:
         traits = [Traits(*traits) for traits in state["traits"]]
         self._hold(traits, state["dataset"] and Dataset.from_state(state["dataset"]))
-        self._profile = state["profile"]
+        self._profile, self._trusts_search = state["profile"], state["trusts_search"]
         self._encoder = state["encoder"] and Encoder.from_state(state["encoder"])
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -42,7 +42,7 @@ class Assembler:
     def _next_is(self, *kinds: str) -> bool:
         return bool(self.actions) and self.actions[0].kind in kinds
 
-    def _take(self, *kinds: str) -> str:
+    def _take(self, *kinds: str) -> Any:
         return self.actions.popleft().kind if self._next_is(*kinds) else ""
 
     def _position(self) -> int:
@@ -81,7 +81,7 @@ class Assembler:
         )
         query = scope.joined(select)
         if operator := self._take(*SET_OPERATORS):
-            return a.Combine(operator, query, self._query()[0]), outputs[0]  # type: ignore[arg-type]
+            return a.Combine(operator, query, self._query()[0]), outputs[0]
         self._take("end")
         return query, outputs[0]
 
@@ -89,6 +89,7 @@ class Assembler:
         if self._next_is("select"):
             query, first = self._query()
             return first._replace(node=query)
+        kind: Any
         kind, position = self.actions.popleft()
         if kind in POINTERS:
             return scope.field(position)
@@ -101,11 +102,11 @@ class Assembler:
         inner = self._term(scope)
         if kind in DATE_PARTS:
             column = Column(kind, "year") if kind == "year" else inner.column
-            return Term(a.DatePart(kind, inner.node), _NUMBER if kind == "hour" else column)  # type: ignore[arg-type]
+            return Term(a.DatePart(kind, inner.node), _NUMBER if kind == "hour" else column)
         if kind in ARITHMETIC:
             right = self._operand(scope, _NUMBER)
             is_sum = kind in "+-" and inner.column.kind not in ("date", "year")
-            return Term(a.Arithmetic(kind, inner.node, right), inner.column if is_sum else _NUMBER)  # type: ignore[arg-type]
+            return Term(a.Arithmetic(kind, inner.node, right), inner.column if is_sum else _NUMBER)
         if kind in ("percent", "portion"):
             where = self._tests(scope, optional=True) if self._take("if") else None
             self._take("end" * (kind == "percent"))
@@ -183,9 +184,9 @@ class Assembler:
         if operator in ("contains", "starts", "ends"):
             raise PlanError(f"'{column.name}' holds no text.")
         if column.kind in ("date", "year"):
-            is_part = isinstance(node, a.DatePart)
-            of, years = (node.of, False) if is_part else (node, column.kind == "year")  # type: ignore[union-attr]
-            return self.literals.time_test(of, operator, ends, item, years=years)
+            if isinstance(node, a.DatePart):
+                return self.literals.time_test(node.of, operator, ends, item, years=False)
+            return self.literals.time_test(node, operator, ends, item, years=column.kind == "year")
         values = [self.literals.amount(words, column, item) for words in ends]
         return a.Between(node, *values) if values[1:] else a.Compare(node, operator, values[0])
 

@@ -39,7 +39,7 @@ def cell_keys(text: str) -> set[str]:
 
 def edits_allowed(key: str) -> int:
     """A slip in a short word or a number is as likely another word or number."""
-    return 0 if len(key) < 5 or not key.isalpha() else 1 if len(key) < 10 else 2
+    return 0 if len(key) < 5 or not key.isalpha() else 1 if len(key) < 13 else 2
 
 
 @dataclass(eq=False)

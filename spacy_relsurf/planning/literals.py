@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..graph.records import Column
 from ..names.quantities import QuantityReader
@@ -18,7 +18,7 @@ from .refusal import Refusal
 from .words import Question
 
 Words = tuple[int, int]
-_PLACES = {"contains": "anywhere", "starts": "start", "ends": "end"}
+_PLACES: dict[str, Any] = {"contains": "anywhere", "starts": "start", "ends": "end"}
 _FIGURE_AND_UNIT = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[^\W\d_])")
 
 
@@ -59,7 +59,7 @@ class Literals:
         said = self.question.text(*words).strip("\"'“”‘’`%")
         if operator in _PLACES or item is None:
             self.read.append(Literal(words, item))
-            return a.Match(of, said, _PLACES.get(operator, "whole"))  # type: ignore[arg-type]
+            return a.Match(of, said, _PLACES.get(operator, "whole"))
         texts, fit = self.readers.lookup.find(item, self.question, words, self.matches)
         self.read.append(Literal(words, item, fit, texts))
         if fit == Fit.UNKNOWN:  # a live database may hold it outside the sample
@@ -175,8 +175,8 @@ def _is_unit(word: str) -> bool:
 def _bounded(of: a.Expression, operator: str, low: str | int, high: str | int) -> a.Condition:
     if operator in ("=", "between") and low != high:
         return a.Between(of, a.Value(low), a.Value(high))
-    comparator = "=" if operator == "between" else operator
-    return a.Compare(of, comparator, a.Value(high if operator in (">", "<=") else low))  # type: ignore[arg-type]
+    comparator: Any = "=" if operator == "between" else operator
+    return a.Compare(of, comparator, a.Value(high if operator in (">", "<=") else low))
 
 
 def _shortest(first: str, last: str) -> tuple[str, str]:

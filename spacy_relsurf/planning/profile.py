@@ -173,8 +173,7 @@ def _vocabulary(catalog: Catalog) -> list[str]:
 
 def _sample(catalog: Catalog, item: Item) -> str:
     cells = catalog.cells(item)
-    counts = np.bincount(cells.codes[cells.codes >= 0], minlength=len(cells.texts))
-    commonest = np.argsort(-counts, kind="stable")[:_SAMPLES].tolist()
+    commonest = np.argsort(-cells.counts(), kind="stable")[:_SAMPLES].tolist()
     return ", ".join(cells.texts[code][:_SAMPLE_LENGTH] for code in commonest)
 
 
@@ -195,7 +194,7 @@ def _traits(catalog: Catalog, item: Item) -> list[bool]:
             "self link": target == item.table.name,
             "linked to": item.home in catalog.linked_to,
             "list": bool(item.listed_in),
-            "unique": len(cells.texts) > 0.9 * np.count_nonzero(cells.codes >= 0),
+            "unique": len(cells.texts) > 0.9 * int(cells.counts().sum()),
             "whole": bool(len(values)) and not (values % 1).any(),
         }
     return [held.get(trait, False) for trait in TRAITS]

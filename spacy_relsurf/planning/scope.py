@@ -103,7 +103,7 @@ class Scope:
         if is_grouped(select) or select.distinct:
             return select
         shown = free_sources(replace(select, sources=(), where=None))
-        if any(self.catalog.dataset.table(s.table).owner for s in sources if s.name in shown):  # type: ignore[arg-type]
+        if any(self.catalog.dataset.table(str(s.table)).owner for s in sources if s.name in shown):
             return replace(select, distinct=not select.order_by)
         if any(not step.is_to_one and step.table not in shown for step in steps):
             return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))

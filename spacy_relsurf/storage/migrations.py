@@ -10,9 +10,12 @@ State = dict[str, Any]
 
 
 def _answer_from_the_graph(learned: State) -> None:
-    """Format 1 kept no records and no encoder. `relsurf_answer` derives or fetches them."""
+    """Format 1 kept no records and no encoder. `relsurf_answer` derives or fetches them.
+
+    Its answers were the rule search's, and stay so until it is trained again.
+    """
     if "traits" in learned:
-        learned.update(dataset=None, profile=None, encoder=None)
+        learned.update(dataset=None, profile=None, encoder=None, trusts_search=True)
 
 
 # By the format that they start from. A step sees what every component learned, and knows its own
