@@ -1,23 +1,31 @@
-"""Give it a knowledge graph, get a spaCy pipeline that understands questions about it.
+"""Give it a graph, a spreadsheet or a database, and get a spaCy pipeline that answers questions.
 
 spaCy finds the components through entry points, so using them takes no import.
-`spacy_relsurf.training` has `train` and `update`; `render` shows a question in a notebook.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import RelsurfError
 
 if TYPE_CHECKING:
-    from .report.question import render
+    from .conversation import Conversation
+    from .report.question import displacy_spans, render
+    from .training import train, update
 
-__all__ = ["RelsurfError", "render"]
+__all__ = ["Conversation", "RelsurfError", "displacy_spans", "render", "train", "update"]
+
+_HOMES = {
+    "Conversation": "conversation",
+    "displacy_spans": "report.question",
+    "render": "report.question",
+    "train": "training",
+    "update": "training",
+}
 
 
 def __getattr__(name: str) -> Any:
-    """spaCy imports this package for every pipeline, so `render` is loaded on first use."""
-    if name == "render":
-        from .report.question import render
-
-        return render
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """spaCy imports this package for every pipeline, so these are loaded on first use."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -22,6 +22,7 @@ from .planning.words import Question
 from .query.errors import TooCostlyError
 
 MAX_CHARACTERS, MAX_EARLIER_TURNS = 1000, 4
+UNDERSTOOD = "The question was understood."
 _FAILURES = ("out_of_scope", "unsupported", "unknown_name", "no_results")
 # Another answer this close in confidence makes a question ambiguous.
 _RIVAL = 0.1
@@ -122,7 +123,7 @@ class Answerer:
         if search_precision() < min_confidence:
             doubt = Refusal("unsupported", "Not sure enough of this reading.")
             return _refused(doubt, readings[0], found, search_precision())
-        return _answered(found[0], found[1:], search_precision())
+        return answered(found[0], found[1:], search_precision())
 
 
 def is_plannable(text: str) -> bool:
@@ -147,7 +148,7 @@ def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Respon
         rivals = list(search[1:]) if best.searched and isinstance(search, list) else []
         close = (o for p, o in others if p >= level - _RIVAL and _contradicts(o, best))
         rivals += [o.outcome for o in close if isinstance(o.outcome, Candidate)]
-        return _answered(
+        return answered(
             best.outcome, [r for r in rivals if r.answers != best.outcome.answers], level
         )
     refusal = declined(proposals, search)
@@ -173,7 +174,7 @@ def _refused(
     return Response(status, reason, reading, phrases, None, tuple(offered), level)
 
 
-def _answered(chosen: Candidate, others: Sequence[Candidate], level: float) -> Response:
+def answered(chosen: Candidate, others: Sequence[Candidate], level: float) -> Response:
     result, is_ambiguous = chosen.result, bool(others or chosen.doubt)
     status: Status = "ambiguous" if is_ambiguous else "ok" if chosen.answers else "no_results"
     notes = [*chosen.notes, *result.notes]
@@ -183,5 +184,5 @@ def _answered(chosen: Candidate, others: Sequence[Candidate], level: float) -> R
         notes.append("The data holds no such fact.")
     if result.truncated:
         notes.append(f"Only the first {len(result.rows):,} rows are given.")
-    reason = " ".join(notes) or "The question was understood."
+    reason = " ".join(notes) or UNDERSTOOD
     return Response(status, reason, chosen.reading, (), chosen, tuple(others), level)

@@ -15,7 +15,7 @@ _MOST_NAMES = 5
 
 
 def query_data(
-    response: Response, graph: Graph, sparql: Callable[[Plan], str | None]
+    response: Response, describe: Callable[[Plan], str], sparql: Callable[[Plan], str | None]
 ) -> dict[str, Any] | None:
     def written(candidate: Candidate) -> dict[str, Any]:
         return {
@@ -31,17 +31,12 @@ def query_data(
     return {
         **(written(chosen) if chosen else dict.fromkeys(("plan", "sql", "parameters", "sparql"))),
         "truncated": bool(chosen and chosen.result.truncated),
+        "formats": [vars(form) for form in chosen.result.formats] if chosen else [],
         "alternatives": [
-            {"description": describe(other, graph), **written(other), "answers": other.answers}
+            {"description": describe(other.plan), **written(other), "answers": other.answers}
             for other in response.alternatives
         ],
     }
-
-
-def describe(candidate: Candidate, graph: Graph) -> str:
-    """What tells one reading from another: its relations and names."""
-    names = [graph.names[name.nodes[0]] for name in candidate.names]
-    return ", ".join([*sorted(candidate.relations), *names])
 
 
 def explanation(response: Response, graph: Graph) -> list[dict[str, Any]]:

@@ -22,13 +22,19 @@ _LOCK = "lock"
 _SPACY_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 
 
+def is_loadable(location: str | Path) -> bool:
+    path = Path(location)
+    if path.exists():
+        return (path / "config.cfg").is_file()
+    return str(location) in spacy.util.get_installed_models()
+
+
 def load_pipeline(location: str | Path) -> Language:
     """A pipeline from its folder, or by the name of its installed package."""
     path = Path(location)
-    is_folder = (path / "config.cfg").is_file()
-    if is_folder or (not path.exists() and str(location) in spacy.util.get_installed_models()):
+    if is_loadable(location):
         try:
-            return spacy.load(path if is_folder else str(location))
+            return spacy.load(path if path.exists() else str(location))
         except RelsurfError:
             raise
         except Exception as error:  # spaCy reads its files with several libraries, and checks none

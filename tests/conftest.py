@@ -1,6 +1,7 @@
 """Fixtures for all tests: the starter data, pipelines trained on it, and the command line."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,6 +73,18 @@ def postgres_url():
     """A running server that all tests share. Each should make a database or schema of its own."""
     with postgres_server() as url:
         yield url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
 
 
 @pytest.fixture(scope="session")

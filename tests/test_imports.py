@@ -40,7 +40,7 @@ def test_the_declared_libraries_are_the_imported_ones():
     config = ConfigParser()
     config.read(ROOT / "setup.cfg")
     lines = config["options"]["install_requires"] + "".join(
-        config["options.extras_require"][extra] for extra in ("dask", "postgres")
+        config["options.extras_require"][extra] for extra in ("dask", "postgres", "serve")
     )
     declared = set(re.findall(r"^[\w-]+", lines, re.MULTILINE))
     modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}

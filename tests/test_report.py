@@ -11,9 +11,10 @@ import spacy
 from conftest import CATALOGUE, ROOT
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from spacy import displacy
 from spacy.language import Language
+from spacy.tokens import Span
 
 import spacy_relsurf
 from spacy_relsurf import RelsurfError
@@ -35,16 +36,6 @@ LOG = [
     "qwpx zzrt",
 ]
 MARKUP = '<img src="x.png"></script><b id="planted">Bold & "Co"</b>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
 
 
 @pytest.fixture
@@ -344,9 +335,18 @@ def test_importing_the_package_loads_no_report_code(run_python):
 
 def test_displacy_draws_our_spans(show, starter_nlp):
     doc = starter_nlp("films directed by james cameron")
-    html = displacy.render(doc, style="span", options={"spans_key": "relsurf"}, jupyter=False)
+    html = displacy.render(spacy_relsurf.displacy_spans(doc), "span", manual=True, jupyter=False)
     shown = " ".join(show(html).locator(".spans").inner_text().split())
     assert shown == "films directed by james director James Cameron cameron"
+
+
+def test_names_stay_text_in_displacy(show, starter_nlp):
+    doc = starter_nlp("who directed <script>jaws</script>")
+    doc.spans["relsurf"] = [Span(doc, 0, 1, label=MARKUP, kb_id=MARKUP)]
+    html = displacy.render(spacy_relsurf.displacy_spans(doc), "span", manual=True, jupyter=False)
+    page = show(html)
+    assert page.locator("#planted, script").count() == 0
+    assert MARKUP in page.locator(".spans").text_content()
 
 
 def test_the_templates_ship_in_the_wheel(run_python, tmp_path):

@@ -10,14 +10,27 @@ from typing import Any
 import typer
 
 from ..errors import RelsurfError
-from .ask import ask
+from .ask import ask, teach
 from .collect import collect
 from .evaluate import convert, evaluate
 from .parse import parse
 from .report import report
+from .serve import serve
 from .train import mine, train, update
 
-COMMANDS: list[Callable] = [train, ask, update, parse, evaluate, report, mine, convert, collect]
+COMMANDS: list[Callable] = [
+    train,
+    ask,
+    serve,
+    teach,
+    update,
+    parse,
+    evaluate,
+    report,
+    mine,
+    convert,
+    collect,
+]
 
 app = typer.Typer(
     help="Train a spaCy pipeline on a knowledge graph, and understand questions about it.",

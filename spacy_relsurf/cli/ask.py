@@ -1,16 +1,17 @@
-"""`relsurf ask`."""
+"""`relsurf ask` and `relsurf teach`."""
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotate import check_text
-from ..components.answer import AnswerComponent
-from ..folders import find_answerer, load_pipeline
+from ..answering import UNDERSTOOD
+from ..conversation import Conversation
+from ..folders import find_answerer, load_pipeline, replacing
+from ..steering import ARROW
 from .options import ComponentName, Endpoint, Pipeline
 
 _SHOWN_ALTERNATIVE_ANSWERS = 3
@@ -20,7 +21,7 @@ def ask(
     pipeline: Pipeline,
     question: Annotated[
         list[str] | None,
-        typer.Argument(help="A question, or a recogniser's n-best list. Default: open a prompt."),
+        typer.Argument(help="A question, or a recogniser's n-best list. Default: a conversation."),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show what each word gave, and the query.")
@@ -30,18 +31,55 @@ def ask(
 ) -> None:
     """Answer a question, or say why there is no answer."""
     nlp = load_pipeline(pipeline)
-    answerer = find_answerer(nlp, component, endpoint)
+    key = find_answerer(nlp, component, endpoint).enricher.key
+    conversation = Conversation(nlp, component=component)
     if question:
-        _answer(nlp, answerer, _as_meant(question), explain)
+        doc = conversation.ask(texts := _as_meant(question))
+        if texts[1:]:
+            _say(f"Heard: {doc.text}", err=True)
+        _show(doc, key, explain)
         return
     if sys.stdin.isatty():
         with suppress(ImportError):  # line editing, where the platform has it
             import readline  # noqa: F401
-        typer.echo("Ask a question. Ctrl-D ends.", err=True)
+        typer.echo("Ask a question, then follow it up. Ctrl-D ends.", err=True)
     with suppress(EOFError):
         while True:
             if line := input("> " if sys.stdin.isatty() else "").strip():
-                _answer(nlp, answerer, [line], explain)
+                _show(conversation.ask(line), key, explain)
+
+
+def teach(
+    pipeline: Annotated[Path, typer.Argument(help="The folder that `train` wrote.")],
+    text: Annotated[
+        str | None,
+        typer.Argument(
+            help=f"'term {ARROW} meaning', or a question. Default: list what was taught."
+        ),
+    ] = None,
+    reading: Annotated[
+        int, typer.Option(min=1, help="The question's right reading, as `ask` numbers them.")
+    ] = 1,
+    forget: Annotated[bool, typer.Option("--forget", help="Undo this term or question.")] = False,
+    component: ComponentName = None,
+) -> None:
+    """Define a term, or confirm how a question is to be read, and save that in the pipeline."""
+    nlp = load_pipeline(pipeline.absolute())
+    answerer = find_answerer(nlp, component)
+    if text is None:
+        for phrase, meaning in answerer.corrections.items():
+            _say(f"{phrase} {ARROW} {meaning}")
+        return
+    term, arrow, meaning = map(str.strip, text.partition(ARROW))
+    if forget:
+        answerer.forget(term)
+    elif arrow:
+        answerer.define(term, meaning)
+    else:
+        _say(f"Read as: {answerer.confirm(nlp(text), reading - 1)}", err=True)
+    with replacing(pipeline) as folder:
+        nlp.to_disk(folder)
+    typer.echo(f"Updated {pipeline}.", err=True)
 
 
 def _as_meant(arguments: list[str]) -> list[str]:
@@ -49,48 +87,56 @@ def _as_meant(arguments: list[str]) -> list[str]:
     return arguments if any(" " in text for text in arguments) else [" ".join(arguments)]
 
 
-def _answer(nlp: Language, answerer: AnswerComponent, texts: list[str], explain: bool) -> None:
-    for text in texts:
-        check_text(text, nlp.max_length)
-    doc = nlp(answerer.choose(map(nlp.make_doc, texts)) if len(texts) > 1 else texts[0])
-    key = answerer.enricher.key
-    status, query = doc._.get(f"{key}_status"), doc._.get(f"{key}_query")
-    if len(texts) > 1:
-        _say(f"Heard: {doc.text}", err=True)
-    for answer in doc._.get(f"{key}_answers"):
-        _say(answer)
-    is_inexact = any(row["inexact"] for row in doc._.get(f"{key}_explanation"))
-    if status != "ok" or is_inexact or query["truncated"]:
-        _say(f"[{status}] {doc._.get(f'{key}_reason')}", err=status in ("ok", "ambiguous"))
-    for other in query["alternatives"] if query else []:
+def _show(doc: Doc, key: str, explain: bool) -> None:
+    """The result goes to standard output, and all that is said about it to standard error."""
+    status, query, table = (doc._.get(f"{key}_{name}") for name in ("status", "query", "table"))
+    if restatement := doc._.get(f"{key}_restatement"):
+        _say(f"Read as: {restatement}", err=True)
+    if table and table["rows"] and table["columns"][1:]:
+        cells = [["" if cell is None else str(cell) for cell in row] for row in table["rows"]]
+        _say_table([table["columns"], *cells], is_aligned=sys.stdout.isatty())
+    else:
+        for answer in doc._.get(f"{key}_answers"):
+            _say(answer)
+    if (reason := doc._.get(f"{key}_reason")) != UNDERSTOOD:
+        _say(f"[{status}] {reason}", err=status in ("ok", "ambiguous"))
+    _say(doc._.get(f"{key}_sentence"), err=True)
+    for number, other in enumerate(query["alternatives"] if query else [], 1 + bool(restatement)):
         answers = other["answers"][:_SHOWN_ALTERNATIVE_ANSWERS]
-        more = ", ..." if len(other["answers"]) > len(answers) else ""
-        _say(f"  or {other['description']}: {', '.join(answers) or 'nothing'}{more}", err=True)
+        shown = ", ".join([*answers, *["..."] * (len(other["answers"]) > len(answers))])
+        _say(f"  {number}. {other['description']}: {shown or 'nothing'}", err=True)
     if explain:
         _explain(doc, key)
 
 
 def _explain(doc: Doc, key: str) -> None:
-    rows = [("words", "read as", "gives", "source", "weight")] + [
-        (
+    rows = [["words", "read as", "gives", "source", "weight"]] + [
+        [
             row["text"],
             " ".join([row["kind"], *row["names"][:1], *["(inexact)"] * row["inexact"]]),
             ", ".join(row["labels"]) or row["type"],
             row["source"],
             f"{row['weight']:.1f}",
-        )
+        ]
         for row in doc._.get(f"{key}_explanation")
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     _say("")
-    for row in rows:
-        _say("  ".join(map(str.ljust, row, widths)).rstrip())
+    _say_table(rows, is_aligned=True)
     weights = sorted(doc._.get(f"{key}_weights").items(), key=lambda pair: -pair[1])
     _say("\n" + ", ".join(f"{label} {weight:.2f}" for label, weight in weights))
-    if query := doc._.get(f"{key}_query"):
-        _say("\n" + (query["sql"] or query["sparql"]))
+    query = doc._.get(f"{key}_query") or {}
+    if written := query.get("sql") or query.get("sparql"):
+        _say(f"\n{written}")
+
+
+def _say_table(rows: list[list[str]], *, is_aligned: bool) -> None:
+    """A line for each row, in columns for a person or between tabs for a program."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        _say("  ".join(map(str.ljust, row, widths)).rstrip() if is_aligned else "\t".join(row))
 
 
 def _say(text: str, *, err: bool = False) -> None:
-    """Control characters in the graph's names must not drive the terminal."""
+    """Control characters in the data must not drive the terminal."""
     typer.echo("".join(c if c.isprintable() or c.isspace() else "�" for c in text), err=err)

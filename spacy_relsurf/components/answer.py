@@ -7,20 +7,26 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..answering import MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
+from ..answering import MAX_CHARACTERS, MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
+from ..corrections.readings import Lesson, Lessons, picked, readings_of
+from ..corrections.terms import Rewriting, Terms, key_of, spaced_words
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
+from ..detect.joint.reading import Reading
+from ..detect.joint.steer import is_definition
 from ..errors import RelsurfError
 from ..explaining import explanation, planned_detection, query_data
 from ..graph.records import Dataset
+from ..lang import load_language
 from ..lang.encoder import Encoder
+from ..phrasing import Glossary, restate, speak
+from ..phrasing.dialogue import decline
 from ..planning.catalog import Catalog
 from ..planning.detected import Detected
 from ..planning.learned import LANGUAGES, Planner
 from ..planning.profile import Profile
 from ..planning.search.proposer import READINGS, Proposer
 from ..planning.search.traits import Traits, find_traits
-from ..planning.words import Question
 from ..query.algebra import Plan
 from ..query.backends import SqlBackend
 from ..query.engine import Engine
@@ -59,6 +65,8 @@ class AnswerComponent(Component):
         self.endpoint, self.timeout, self.limit = endpoint, timeout, limit
         self.min_confidence, self.today = min_confidence, today
         self._encoder: Encoder | None = None
+        self._definitions: dict[str, str] = {}
+        self._lessons = Lessons()
         self._hold([], None)
         super().__init__(name, lang, [enricher])
 
@@ -137,18 +145,128 @@ class AnswerComponent(Component):
         supports = [response.support for response in self.predict(docs)]
         return docs[supports.index(max(supports))]
 
+    @property
+    def glossary(self) -> Glossary:
+        if self._glossary is None:
+            model = self.strategy.model(self.enricher.sources)
+            roles = {r.label: r.object_type for r in self.graph.schema.relations}
+            self._glossary = Glossary(getattr(model, "readable_names", {}), roles)
+        return self._glossary
+
+    def restate(self, plan: Plan) -> str:
+        return restate(plan, self.dataset, self.glossary)
+
+    @property
+    def corrections(self) -> dict[str, str]:
+        """Each term that `define` was given and each confirmed question, with its meaning."""
+        return self._definitions | {x.question: x.restatement for x in self._lessons.learned}
+
+    def define(self, term: str, meaning: str) -> None:
+        """From now on, read `term` in any question as the words of `meaning`."""
+        self.require_trained()
+        if not key_of(term) or not key_of(meaning) or len(term + meaning) > MAX_CHARACTERS:
+            raise RelsurfError(
+                "A definition needs a term and its meaning, as in 'heavy => weight over 20', and "
+                f"at most {MAX_CHARACTERS:,} characters."
+            )
+        self._drop_term(term)
+        self._definitions[term.strip()] = meaning.strip()
+
+    def confirm(self, doc: Doc, reading: int = 0) -> str:
+        """From now on, read an answered Doc's question, and those like it, in this way.
+
+        The readings are the Doc's own, if it has one, and then its alternatives. Gives the one
+        confirmed.
+        """
+        key = self.enricher.key
+        others = (doc._.get(f"{key}_query") or {}).get("alternatives", ())
+        given = [doc._.get(f"{key}_restatement"), *(other["description"] for other in others)]
+        offered = list(filter(None, given))
+        if doc._.get(f"{key}_followed"):
+            raise RelsurfError("That question leans on earlier ones. Confirm it in full.")
+        if not 0 <= reading < len(offered):
+            raise RelsurfError(
+                f"'{doc.text}' has {len(offered)} readings, and that is not one of them. Say what "
+                "it means with a definition instead."
+            )
+        asked, rewriting = self._asked(doc)
+        own = self._own(asked, rewriting)
+        pool = (c for response in (own, self._taught(asked, own)) for c in readings_of(response))
+        meant = next((c for c in pool if self.restate(c.plan) == offered[reading]), None)
+        if meant is None:
+            raise RelsurfError(f"'{doc.text}' is no longer read in that way. Ask it again.")
+        self._lessons.add(asked, own, meant, self.restate)
+        return offered[reading]
+
+    def forget(self, text: str) -> None:
+        """Undo `define` for a term, or `confirm` for a question."""
+        if not self._drop_term(text) and not self._lessons.remove(text):
+            raise RelsurfError(f"'{text}' was not taught. These were: {list(self.corrections)}.")
+
+    def _drop_term(self, term: str) -> bool:
+        before, key = self._definitions, key_of(term)
+        self._definitions = {t: meaning for t, meaning in before.items() if key_of(t) != key}
+        self._terms = None
+        return len(self._definitions) < len(before)
+
+    @property
+    def terms(self) -> Terms:
+        """Those of the synonyms file, and over them those that `define` was given."""
+        if self._terms is None:
+            index = self.index
+            assert index
+            rules = (r for r in index.steering.rules if not r.blocks)
+            in_file = {r.phrase: r.target for r in rules if is_definition(r.target, index)}
+            self._terms = Terms(in_file | self._definitions, self.dataset)
+        return self._terms
+
     def asked(self, doc: Doc) -> Asked:
         """The question, with what the relation detector makes of it and of its earlier turns."""
+        return self._asked(doc)[0]
+
+    def _asked(self, doc: Doc) -> tuple[Asked, Rewriting | None]:
         read = partial(self.strategy.readings, sources=self.enricher.sources)
-        earlier = doc.user_data.get(slot(f"{self.enricher.key}_earlier"), ())
-        turns = [
-            (text, read(Doc(doc.vocab, [word.text for word in Question(text).words]), count=1)[0])
-            for text in filter(is_plannable, earlier[-MAX_EARLIER_TURNS:])
+        said = doc.user_data.get(slot(f"{self.enricher.key}_earlier"), ())[-MAX_EARLIER_TURNS:]
+        words = (zip(*spaced_words(text), strict=True) for text in filter(is_plannable, said))
+        turns = [*(Doc(doc.vocab, *map(list, each)) for each in words), doc]
+        rewriting = self.terms.rewrite(turns, lambda turn: read(turn, count=1)[0])
+        *earlier, doc = rewriting.turns if rewriting else turns
+        before = [
+            (turn.text, read(turn, count=1)[0]) for turn in earlier if is_plannable(turn.text)
         ]
-        return Asked(doc.text, read(doc, count=READINGS), _as_date(self.today), turns)
+        return Asked(doc.text, read(doc, count=READINGS), _as_date(self.today), before), rewriting
+
+    def decline(self, doc: Doc, sentence: str) -> Doc:
+        """Mark a Doc as a turn that asks nothing."""
+        self.set_annotations([doc], [Response("unsupported", sentence, Reading([], [], 0.0))])
+        doc.user_data[slot(f"{self.enricher.key}_sentence")] = sentence
+        return doc
 
     def _predict(self, docs: Sequence[Doc]) -> list[Response]:
-        return [self.answerer(self.asked(doc), self.run, self.min_confidence) for doc in docs]
+        return list(map(self._respond, docs))
+
+    def _respond(self, doc: Doc) -> Response:
+        asked, rewriting = self._asked(doc)
+        response = self._taught(asked, self._own(asked, rewriting))
+        if pick := doc.user_data.get(slot(f"{self.enricher.key}_pick")):
+            response = picked(response, pick, self.restate)
+        return rewriting.restored(response) if rewriting else response
+
+    def _own(self, asked: Asked, rewriting: Rewriting | None) -> Response:
+        response = self.answerer(asked, self.run, self.min_confidence)
+        if rewriting:
+            return rewriting.heeded(asked, response, self.answerer, self.run, self.dataset)
+        return response
+
+    def _taught(self, asked: Asked, response: Response) -> Response:
+        language = load_language(self.lang)
+        return self._lessons.apply(asked, response, self.answerer, self.run, self.restate, language)
+
+    def _sentence(self, response: Response) -> str:
+        if chosen := response.chosen:
+            return speak(chosen.plan, chosen.result, self.dataset, self.glossary)
+        why = response.status, response.reason, response.phrases
+        return decline(*why, self.dataset, self.glossary)
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Response]) -> None:
         key, graph = self.enricher.key, self.graph
@@ -163,8 +281,10 @@ class AnswerComponent(Component):
             doc.user_data[slot(f"{key}_followed")] = response.followed
             doc.user_data[slot(f"{key}_answers")] = response.answers
             doc.user_data[slot(f"{key}_unknown")] = list(response.phrases)
+            doc.user_data[slot(f"{key}_restatement")] = chosen and self.restate(chosen.plan)
+            doc.user_data[slot(f"{key}_sentence")] = self._sentence(response)
             write_json(slot(f"{key}_table"), doc, chosen and chosen.result.table)
-            write_json(slot(f"{key}_query"), doc, query_data(response, graph, sparql))
+            write_json(slot(f"{key}_query"), doc, query_data(response, self.restate, sparql))
             write_json(slot(f"{key}_explanation"), doc, explanation(response, graph))
 
     def _learn(self, data: TrainingData) -> None:
@@ -182,6 +302,8 @@ class AnswerComponent(Component):
         self._profile = self._answerer = self._writer = None
         self._trusts_search = False
         self._backends: dict[str | None, SqlBackend] = {}
+        self._glossary: Glossary | None = None
+        self._terms: Terms | None = None
 
     def _to_state(self) -> State:
         return {
@@ -189,6 +311,8 @@ class AnswerComponent(Component):
             "dataset": self.dataset.to_state(),
             "profile": self._profile,
             "trusts_search": self._trusts_search,
+            "definitions": list(self._definitions.items()),
+            "lessons": self._lessons.learned,
             "encoder": self._encoder and self._encoder.to_state(),
         }
 
@@ -196,6 +320,8 @@ class AnswerComponent(Component):
         traits = [Traits(*traits) for traits in state["traits"]]
         self._hold(traits, state["dataset"] and Dataset.from_state(state["dataset"]))
         self._profile, self._trusts_search = state["profile"], state["trusts_search"]
+        self._definitions = dict(state.get("definitions", ()))
+        self._lessons = Lessons([Lesson(*lesson) for lesson in state.get("lessons", ())])
         self._encoder = state["encoder"] and Encoder.from_state(state["encoder"])
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -171,6 +171,7 @@ def make_classifier(nlp: Language, name: str, enrich: str, threshold: float | No
         for name in (
             *("table", "query", "status", "reason", "answers"),
             *("confidence", "unknown", "explanation", "followed"),
+            *("restatement", "sentence"),
         )
     ],
 )

@@ -46,6 +46,8 @@ def register_answer_extensions(key: str) -> None:
     register_doc_extension(f"{key}_reason", default=None)
     register_doc_extension(f"{key}_confidence", default=None)
     register_doc_extension(f"{key}_followed", default=False)
+    for name in ("restatement", "sentence", "pick"):
+        register_doc_extension(f"{key}_{name}", default=None)
     register_list_extension(f"{key}_earlier")
     register_list_extension(f"{key}_answers")
     register_list_extension(f"{key}_unknown")
@@ -90,6 +92,7 @@ def doc_to_row(doc: Doc, key: str = DEFAULT_KEY) -> dict[str, Any]:
         row["status"] = doc.user_data[slot(f"{key}_status")]
         row["confidence"] = doc.user_data[slot(f"{key}_confidence")]
         row["reason"] = doc.user_data[slot(f"{key}_reason")]
+        row |= {n: doc.user_data.get(slot(f"{key}_{n}")) for n in ("restatement", "sentence")}
         query, table = (_read_json(slot(f"{key}_{name}"), doc) or {} for name in ("query", "table"))
         row |= {name: query.get(name) for name in ("sql", "parameters", "sparql")}
         row["answers"] = _read_list(answers, doc)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from html import escape
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from spacy import displacy
 from spacy.tokens import Doc
 
 from ..components.outputs import DEFAULT_KEY, doc_to_row
@@ -73,6 +75,17 @@ def render(doc: Doc, key: str = DEFAULT_KEY) -> QuestionView:
         alternatives=[(other["description"], other["answers"][:MAX_ANSWERS]) for other in others],
         explanation=_answer_field(doc, key, "explanation"),
     )
+
+
+def displacy_spans(doc: Doc, key: str = DEFAULT_KEY) -> dict[str, Any]:
+    """The mentions, for `displacy.render(..., style="span", manual=True)`.
+
+    displaCy escapes a text's tokens, but writes labels and ids into its HTML as they are.
+    """
+    parsed = displacy.parse_spans(doc, {"spans_key": key})
+    for span in parsed["spans"]:
+        span |= {name: escape(span[name]) for name in ("label", "kb_id")}
+    return parsed | {"title": parsed["title"] and escape(parsed["title"])}
 
 
 def marks(doc: Doc, key: str) -> list[Mark]:

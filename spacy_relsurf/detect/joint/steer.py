@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from ...errors import RelsurfError
 from ...graph.schema import Schema
 from ...names.index import NameIndex
+from ...normalize import name_words, split_words
 from .lexicon import Entry
 
 _WEIGHT = 10.0  # for each word, so that a phrase beats the meanings of its parts
@@ -21,9 +22,22 @@ def meanings_of(target: str, schema: Schema) -> list[tuple[str, str]]:
     )
 
 
+def is_definition(target: str, index: NameIndex) -> bool:
+    """Whether a target is more words about the data, such as "price * quantity", and no slip."""
+    schema, words = index.graph.schema, split_words(target)
+    if not words[1:] or meanings_of(target, schema) or index.named(target):
+        return False
+    names = [*schema.root_types, *(relation.name for relation in schema.relations)]
+    known = {word.removesuffix("s") for name in names for word in name_words(name) if word[2:]}
+    is_known = any(word.removesuffix("s") in known for word in words)
+    return is_known or len({match.end for match in index.find(words)}) > 1
+
+
 def check_rules(index: NameIndex) -> None:
     schema = index.graph.schema
     for rule in index.steering.rules:
+        if not rule.blocks and is_definition(rule.target, index):
+            continue
         if rule.target and not meanings_of(rule.target, schema) and not index.named(rule.target):
             labels = [relation.label for relation in schema.relations]
             [example] = get_close_matches(rule.target, labels, n=1, cutoff=0)
