@@ -32,6 +32,7 @@ from spacy_relsurf.values.amounts import parse_value, read_value
         ("1e999", None),
         ("1.2.3", None),
         ("3rd", None),
+        ("21 May", None),
         ("PG-13", None),
         ("", None),
     ],

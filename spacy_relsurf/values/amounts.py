@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from .dates import parse_moment
+from .dates import calendar_words, parse_moment
 from .units import MINUTES, MONEY_SCALES, SCALES, currency, unit_code
 
 ValueKind = Literal["number", "money", "duration", "date"]
@@ -66,7 +66,9 @@ def read_value(
         return Value("date", moment[0], clock=moment[1])
     if score := re.fullmatch(r"(\d\d?(?:[.,]\d+)?) ?/ ?(5|10|100)", text):
         return Value("number", float(score[1].replace(",", ".")), f"out of {score[2]}")
-    return _quantity(text, decimal_mark) or _duration(text) or _fraction(text)
+    value = _quantity(text, decimal_mark) or _duration(text) or _fraction(text)
+    is_day = value and value.unit.isalpha() and value.unit in calendar_words(lang)[0]  # 21 May
+    return None if is_day else value
 
 
 def _fraction(text: str) -> Value | None:

@@ -70,7 +70,7 @@ def fit_costs(graph: Graph) -> Costs:
     """Where few subjects have two relations, few questions join two."""
     offsets, ends, _ = graph.end_counts
     relations = np.diff(np.concatenate([[0], np.cumsum(ends % 2 != OBJECT)])[offsets])
-    share = max(float((relations > 1).sum() / (relations > 0).sum()), _SPARSEST)
+    share = max(float((relations > 1).sum() / max((relations > 0).sum(), 1)), _SPARSEST)
     costs, extra = Costs(), round(-_JOINING_POWER * math.log(share), 2)
     return costs._replace(
         next_name=costs.next_name + extra, next_relation=costs.next_relation + extra

@@ -60,18 +60,18 @@ def find_totals(body: pl.DataFrame, unknown: str | None) -> list[int]:
             continue
         if not words and not any(re.match(_LABEL, text or "") for text in cells):
             is_bare = len(numbers) == len(list(filter(None, cells)))
-            is_total = is_bare and numbers and all(adds_up(row, i, 1e-9) for i in numbers)
+            is_total = is_bare and bool(numbers) and all(adds_up(row, i, 1e-9) for i in numbers)
         elif not words or re.match(_LABEL, words[0]):
             is_end = row == last or row - 1 in totals or row + 1 in candidates
             is_total = (
-                (has_gap and (numbers or is_end))
+                (has_gap and bool(numbers or is_end))
                 or any(adds_up(row, i, 0.005) for i in numbers)
                 or (is_end and row - 1 in totals)
                 or (is_end and any(amounts(i)[0].argmax() == row for i in numbers))
             )
         else:
             names_group = any(text and text in words[0] for text in above)
-            is_apart = re.search(_PHRASE, words[0]) and (has_gap or names_group)
+            is_apart = bool(re.search(_PHRASE, words[0])) and (has_gap or names_group)
             is_total = is_apart and any(adds_up(row, i, 0.005) for i in numbers)
         if is_total:
             totals.append(row)

@@ -38,7 +38,7 @@ def text_of(value: Any) -> str | None:
         minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
         return f"-{clock}" if value < timedelta() else clock
-    if isinstance(value, _STORED["list"]):
+    if isinstance(value, list | tuple | np.ndarray):
         return ITEM_BREAK.join(filter(None, map(text_of, value)))
     return str(value)
 

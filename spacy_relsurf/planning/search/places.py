@@ -28,6 +28,7 @@ class Places:
             for name, nodes in dataset.nodes.items()
             if nodes.size and nodes.max() != BLANK
         }
+        types |= {t.name: self.schema.root(t.type) for t in dataset.tables if t.type and not t.size}
         # A type that is only ever an object, such as a category, may have no table.
         self.homes: dict[str, Table] = {}
         self._owners: dict[str, Link] = {}
