@@ -18,6 +18,7 @@ from spacy_relsurf.graph.records import ROW
 from spacy_relsurf.query import algebra as a
 from spacy_relsurf.query.errors import PlanError
 from spacy_relsurf.query.sparql import UnsayableError
+from spacy_relsurf.query.tree import children, is_grouped, walk
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=")
 AMOUNTS = ("number", "money", "duration")
@@ -56,7 +57,7 @@ def stand_in(reply):
             fields = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
             self.headers["Path"] = self.path
             status, headers, body = reply(fields["query"], self.headers)
-            self.send_response(status)
+            self.send_response_only(status)
             for header in headers.items():
                 self.send_header(*header)
             self.end_headers()
@@ -126,8 +127,27 @@ def _has_text(cells):
     return any(isinstance(cell, str) for cell in cells)
 
 
+def is_settled(plan):
+    """Whether its rows don't depend on the order in which records are met, which RDF lacks."""
+    for part in walk(plan):
+        if isinstance(part, a.Select):
+            is_ranking = part.ties and part.limit and part.order_by
+            if (part.limit is not None or part.offset) and not is_ranking:
+                return False
+            shown = [*part.columns, *(order.by for order in part.order_by)]
+            if is_grouped(part) and any(
+                isinstance(e, a.Field) and e not in part.group_by for e in shown
+            ):
+                return False
+        for query in children(part) if isinstance(part, a.Compare) else ():
+            is_total = isinstance(query, a.Select) and is_grouped(query) and not query.group_by
+            if isinstance(query, a.Query) and not is_total:
+                return False
+    return True
+
+
 class RandomPlans:
-    """Plans whose rows don't depend on the order in which records are met."""
+    """Settled plans, which follow the links of a graph as questions do."""
 
     def __init__(self, dataset, source):
         self.dataset, self.source, self.aliases = dataset, source, 0

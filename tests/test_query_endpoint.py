@@ -10,10 +10,12 @@ from dataclasses import replace
 import pytest
 import spacy
 from graph_helpers import read, write
+from random_plans import PlanMaker
 from sparql_helpers import (
     PREFIXES,
     RandomPlans,
     compare,
+    is_settled,
     like_virtuoso,
     oxigraph_server,
     random_rdf,
@@ -89,7 +91,10 @@ def test_random_plans_give_the_same_rows_on_the_export_of_tables(serve, tmp_path
     graph, dataset = read_data(files)
     engine, endpoint = Engine(dataset), Endpoint(dataset, graph, serve(exported(graph, tmp_path)))
     plans = RandomPlans(dataset, random.Random(0))
-    assert sum(bool(compare(engine, endpoint, plans.plan())) for _ in range(100)) > 40
+    assert sum(bool(compare(engine, endpoint, plans.plan())) for _ in range(70)) > 30
+    maker = PlanMaker(dataset, 0)
+    others = filter(is_settled, (maker.plan() for _ in range(120)))
+    assert sum(bool(compare(engine, endpoint, plan)) for plan in others) > 15
 
 
 def test_a_union_of_unlike_columns_lists_a_records_facts(serve, books):
@@ -165,6 +170,17 @@ def test_a_partial_reply_is_an_error(serve, books, trouble, cause):
     failure = pytest.raises(EndpointError, match=cause)
     with stand_in(like_virtuoso(serve(BOOKS), 2, trouble)) as url, failure:
         on(books, url).run(select(NAME))
+
+
+def test_an_intricate_query_on_virtuoso_must_agree_with_the_pipelines_copy(serve, books):
+    cheapest = select(NAME, order_by=(a.Order(PRICE),), limit=1)
+    plain = like_virtuoso(serve(BOOKS), 100)
+    with stand_in(lambda *request: (200, {"Server": "Virtuoso/07"}, plain(*request)[2])) as url:
+        assert on(books, url).run(cheapest).rows == [["Tide"]]
+        serve(BOOKS.replace(":price 7", ":price 70"))
+        assert on(books, url).run(select(PRICE)).rows == [[20], [70]]
+        with pytest.raises(PlanError, match="Virtuoso can get such a query wrong"):
+            on(books, url).run(cheapest)
 
 
 def test_a_cut_at_the_row_limit_is_reported(serve, books):

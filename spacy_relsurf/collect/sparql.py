@@ -29,6 +29,7 @@ CONSTRUCT { ?item ?p ?label } WHERE {
 }"""
 _SLOT = re.compile(r"VALUES\s+\?item\s*\{\s*\}", re.IGNORECASE)
 _PAGE_BATCHES = 25  # a page of the list is as long as this many batches
+_LONGEST_PAGE = 5000  # Virtuoso sorts at most 10,000 rows
 _TRIPLES = "application/n-triples, text/turtle;q=0.9"
 SEE_ALSO = ox.NamedNode("http://www.w3.org/2000/01/rdf-schema#seeAlso")
 
@@ -62,7 +63,7 @@ class Endpoint:
     def items(self, listing: Listing, limit: int | None) -> list[ox.NamedNode]:
         """The distinct IRIs that a query gives as ?item; with a limit, the first in its order."""
         with_keys = bool(limit and listing.order)
-        size = self.batch_size * _PAGE_BATCHES
+        size = min(self.batch_size * _PAGE_BATCHES, _LONGEST_PAGE)
         size = size if with_keys else min(size, limit or size)
         found: dict[str, Solution] = {}
         last = None

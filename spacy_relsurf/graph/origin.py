@@ -16,7 +16,7 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 class Spelling:
     """How one predicate's statements differ from the graph's facts. The default is: not at all."""
 
-    path: str = ""  # a SPARQL property path to the objects, as through a list
+    path: str = ""  # a SPARQL property path that stands in for the predicate, as through a list
     tests: list[str] = field(default_factory=list)  # SPARQL that holds for the statements kept
     datatypes: list[str] = field(default_factory=list)  # of its literals
     # Texts that the graph writes in another way; one that it leaves out maps to "".

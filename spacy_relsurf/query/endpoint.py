@@ -1,7 +1,9 @@
 """Running plans on a user's own SPARQL endpoint."""
 
 import json
+import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,7 +16,7 @@ from ..remote import ENDPOINT, Service, is_interrupted, row_cap
 from .algebra import Plan, Query
 from .backends import ROW_LIMIT, TIMEOUT, check_limits
 from .engine import Engine
-from .errors import EndpointError
+from .errors import EndpointError, PlanError
 from .results import Result, make_result, yes_or_no
 from .sparql.replies import Binding, Replies, UnknownBlankError
 from .sparql.syntax import Variables, inline
@@ -23,6 +25,7 @@ from .sql.queries import write_sql
 
 MAX_RESPONSE_BYTES = 64 * 2**20
 _HEADERS = {"Accept": "application/sparql-results+json", "User-Agent": "spacy_relsurf"}
+_INTRICATE = re.compile(r"BIND|EXISTS|UNION|ORDER BY.*\}|\|\||1 = 0|OPTIONAL \{\s*\{")
 _LOAD_EXPORT = "Load the graph's N-Triples export into it"
 
 
@@ -49,6 +52,7 @@ class Endpoint(Engine):
         self.writer = SparqlWriter(dataset, graph, lang)
         self._replies = Replies(self.writer.mapping)
         self._confirmed: set[str] = set()
+        self._is_virtuoso = False
         self._arguments = graph, url, self.headers, lang
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,10 +82,22 @@ class Endpoint(Engine):
         if isinstance(found, bool):
             result = yes_or_no(plan, self.dataset, found)
         else:
-            result = make_result(
-                plan, self.dataset, written.formats, self._rows(query, found), limit
-            )
+            rows = self._rows(query, found)
+            result = make_result(plan, self.dataset, written.formats, rows, limit)
+        if self._is_virtuoso and _INTRICATE.search(self.writer.compile(plan).text):
+            self._cross_check(result, super().run(plan, limit=limit, timeout=timeout))
         return result
+
+    def _cross_check(self, found: Result, expected: Result) -> None:
+        """Virtuoso's optimiser gets some nested queries wrong, and gives no sign of it."""
+        if found.truncated and expected.truncated:
+            return
+        if Counter(map(_loosely, found.rows)) != Counter(map(_loosely, expected.rows)):
+            raise PlanError(
+                f"The rows from {self.service.shown} differ from those of the pipeline's own copy "
+                "of the data, and Virtuoso can get such a query wrong. If the data has changed, "
+                "update the pipeline."
+            )
 
     def _rows(self, query: Sparql, solutions: list[Binding]) -> list[list[Any]]:
         try:
@@ -103,7 +119,7 @@ class Endpoint(Engine):
         terms, statements = self.writer.mapping.terms, self.writer.statements
         for relation in sorted(query.relations):
             iri, path = terms.relations[relation], statements.spelling(relation).path
-            pattern = f"?s {f'{iri}|{path}' if path else iri} ?o"
+            pattern = f"?s {path or iri} ?o"
             yield (
                 f"ASK {{ {pattern} }}",
                 True,
@@ -138,6 +154,7 @@ class Endpoint(Engine):
             stream=True,
         ) as response:
             body = self._read_body(response, deadline)
+        self._is_virtuoso = response.headers.get("Server", "").startswith("Virtuoso")
         if is_interrupted(response.headers):
             raise self._error("ran out of time, and sent part of the result. Raise its time limit")
         if (cap := row_cap(response.headers)) is not None and cap <= limit:
@@ -172,6 +189,10 @@ class Endpoint(Engine):
 
 def _restored(dataset: Dataset, graph: Graph, url: str, headers: dict, lang: str) -> Endpoint:
     return Endpoint(dataset, graph, url, headers=headers, lang=lang)
+
+
+def _loosely(row: list[Any]) -> tuple:
+    return tuple(f"{cell:.9g}" if isinstance(cell, int | float) else cell for cell in row)
 
 
 def _sort_key(value: Any) -> tuple:

@@ -100,7 +100,7 @@ def _in_language(
         left_out["are in other languages"] = len(dropped)
         for iri in dropped["predicate"].unique():
             spelling = spellings.setdefault(iri, Spelling())
-            path = "|".join(filter(None, [bracketed(iri), spelling.path]))
+            path = spelling.path or bracketed(iri)
             spelling.tests.append(language_test(path, primary_tag(lang)))
     return rows.drop("tier")
 
@@ -152,7 +152,7 @@ def _spelling_of_types(kinds: pl.DataFrame, stated: pl.DataFrame) -> Spelling:
     )
     is_inherited = len(kinds.join(stated, on=["subject", "object"], how="anti")) > len(implied)
     return Spelling(
-        path=f"<{TYPE}>/<{RDFS}subClassOf>+" * is_inherited,
+        path=f"<{TYPE}>/<{RDFS}subClassOf>*" * is_inherited,
         tests=[f"{OBJECT_SLOT} IN ({classes})"],
         implied=[list(map(bracketed, pair)) for pair in implied.rows()],
     )

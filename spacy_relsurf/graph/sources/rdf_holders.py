@@ -94,7 +94,7 @@ def _through(name: str, steps: set[str], spelling: Spelling) -> Spelling:
         f"NOT EXISTS {{ {OBJECT_SLOT} a ?__kind FILTER(?__kind IN ({kinds})) }}",
     ]
     if steps:
-        spelling.path = f"{bracketed(name)}/({_listed(steps)})+"
+        spelling.path = f"{bracketed(name)}/({_listed(steps)})*"
         tests.append(f"NOT EXISTS {{ {OBJECT_SLOT} {_listed(steps)} ?__member }}")
     spelling.tests += tests
     return spelling
@@ -106,7 +106,7 @@ def _with_members(
     """For the containers that stay, one predicate in place of rdf:_1, rdf:_2 and so on."""
     is_numbered = pl.col("predicate").str.contains(_NUMBERED)
     if numbered := set(rows.filter(is_numbered)["predicate"]):
-        spellings[MEMBER] = Spelling(path=_listed(numbered))
+        spellings[MEMBER] = Spelling(path=_listed({MEMBER, *numbered}))
         rows = rows.with_columns(
             predicate=pl.when(is_numbered).then(pl.lit(MEMBER)).otherwise("predicate")
         )

@@ -68,7 +68,7 @@ def primary_tag(lang: str) -> str:
 
 
 def tidied(rows: pl.DataFrame) -> pl.DataFrame:
-    """With tidy texts as objects, null where nothing is left, and those of the file as `written`."""
+    """With tidy texts as objects, null where nothing is left, and the file's as `written`."""
     rows = rows.with_columns(
         written="object", tidy=tidy(rows["object"].str.replace_all(r"\r\n?", "\n"))
     )

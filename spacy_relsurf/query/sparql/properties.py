@@ -92,7 +92,7 @@ class Property:
     @cached_property
     def keys(self) -> list[tuple[str, str]]:
         """Each node's term with its key, for a query to look one up by the other."""
-        listed(self.nodes)  # type: ignore[arg-type]
+        listed(self.nodes)
         return [
             (term, constant(key))
             for node, code in zip(self.nodes.tolist(), self.codes.tolist(), strict=True)

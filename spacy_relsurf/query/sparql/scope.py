@@ -153,7 +153,9 @@ class Scope(Frame):
         if not column.is_literal or statements.is_ready(column):
             return replace(term, text=var, is_optional=is_optional)
         key = self.new(f"{name}_value")
-        part.readings[slot] = statements.read_value(column, var, key, self.draft.variables)
+        part.readings[slot] = statements.read_value(
+            column, var, key, is_optional, self.draft.variables
+        )
         term = replace(term, text=key, is_optional=is_optional, literal=var)
         if not column.has_strays:
             return term
@@ -210,8 +212,6 @@ class Scope(Frame):
                 if terms and var.startswith("?"):
                     pins.append(values([var], [[term] for term in terms]))
                 lines = statements.facts(column.relation, node, var, new)
-                if slot in part.readings:
-                    lines = block("", lines + part.readings[slot])
                 if self._is_matched(part, slot):
                     matched += lines
                     ends.setdefault(node, []).append(2 * column.relation)
@@ -228,7 +228,8 @@ class Scope(Frame):
                     self.draft.ends.update(mapping.cover(table)[0])
                 if not part.source.outer:
                     self.members.add((node, table))
-        return matched + optional
+        readings = [line for part in parts for lines in part.readings.values() for line in lines]
+        return matched + optional + readings
 
     def _is_counted(self, part: Part) -> bool:
         """Whether `record` may have handed out the variable of a list's item."""

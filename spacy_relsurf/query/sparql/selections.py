@@ -53,22 +53,30 @@ class Selection:
         variables += [term.literal for term in self.outputs if term.literal and not self.distinct]
         rows = subquery("DISTINCT " * self.distinct + " ".join(dict.fromkeys(variables)), rows)
 
+        top = self.keys[0]
+        order = order_of([top._replace(term=replace(top.term, is_optional=False)), *self.keys[1:]])
+
         def row_at(place: int, hint: str) -> tuple[Lines, list[Term]]:
             marks = [replace(key.term, text=frame.new(hint)) for key in self.keys]
             pairs = zip(self.keys, marks, strict=True)
             selected = " ".join(f"({key.term.text} AS {mark.text})" for key, mark in pairs)
-            tail = f"ORDER BY {self.order} LIMIT 1" + f" OFFSET {place}" * bool(place)
+            tail = f"ORDER BY {order} LIMIT 1" + f" OFFSET {place}" * bool(place)
             return subquery(selected, rows, tail), marks
 
         ours = [key.term for key in self.keys]
         last, marks = row_at(self.offset + self.limit - 1, "last")
-        lines = rows + block("OPTIONAL", last)
-        tests = [any_of([f"!BOUND({marks[0].text})", self._is_no_later(ours, marks)])]
+        if self.offset + self.limit == 1:
+            lines, tests = last + rows, [self._is_no_later(ours, marks)]
+        else:  # there may be fewer rows
+            lines = rows + block("OPTIONAL", last)
+            tests = [any_of([f"!BOUND({marks[0].text})", self._is_no_later(ours, marks)])]
         if self.offset:
             first, marks = row_at(self.offset, "first")
             lines = first + lines
             tests.append(self._is_no_later(marks, ours))
-        return replace(self, lines=lines + filter_of(all_of(tests)), limit=None, offset=0)
+        return replace(
+            self, lines=lines + filter_of(all_of(tests)), order=order, limit=None, offset=0
+        )
 
     def _is_no_later(self, left: list[Term], right: list[Term]) -> str:
         """Blanks come last, and the first key has none."""

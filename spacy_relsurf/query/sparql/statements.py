@@ -8,7 +8,7 @@ import numpy as np
 from ...graph.origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling, language_test, quote_text
 from ..terms import LABEL, XSD
 from .mapping import Mapping
-from .properties import Property, constant
+from .properties import MIDNIGHT, Property, constant
 from .syntax import (
     DECIMAL,
     DOUBLE,
@@ -27,7 +27,6 @@ from .syntax import (
     values,
 )
 
-_FIRST_INSTANT = "0001-01-01T00:00:00"
 _DATE = r"^[0-9]{4}(-[0-9]{2}(-[0-9]{2}(T[0-9]{2}:.*|Z|[+-][0-9]{2}:[0-9]{2})?)?)?$"
 _NUMBER = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _SPACES = r"[\\s\u00A0]"
@@ -53,9 +52,10 @@ class Statements:
         dropped += spelling.placeholders if self._holds_values(relation) else []
         if not (is_text or dropped or spelling.path or spelling.tests or spelling.implied):
             return [f"{subject} {iri} {object_} ."]
+        listed(spelling.path.split("|"))
         target = object_ if object_.startswith("?") else new.new("object")
         raw = new.new("written") if is_text else target
-        lines = [f"{subject} {f'{iri}|{spelling.path}' if spelling.path else iri} {raw} ."]
+        lines = [f"{subject} {spelling.path or iri} {raw} ."]
         for test in spelling.tests:
             lines += filter_of(test.replace(SUBJECT_SLOT, subject).replace(OBJECT_SLOT, raw))
         if dropped:
@@ -127,14 +127,17 @@ class Statements:
         is_mixed = self._is_mixed(column.relation)
         return not (is_year or is_mixed or column.has_strays or self.exceptions(column))
 
-    def read_value(self, column: Property, raw: str, var: str, new: Variables) -> Lines:
+    def read_value(
+        self, column: Property, raw: str, var: str, is_optional: bool, new: Variables
+    ) -> Lines:
         """Binds `var` to the key of the literal `raw`, if it has one."""
         assert column.relation is not None
         text = f"STR({raw})"
         if column.sort == "date":
-            width = 19 if column.has_times else 10
-            padding = f'SUBSTR("{_FIRST_INSTANT}", STRLEN({text}) + 1, 19)'
-            value, pattern = f"SUBSTR(CONCAT({text}, {padding}), 1, {width})", _DATE
+            value, pattern = f'SUBSTR(CONCAT({text}, "-01-01"), 1, 10)', _DATE
+            if column.has_times:
+                clock = f'SUBSTR(CONCAT(SUBSTR({text}, 11, 9), "{MIDNIGHT}"), 1, 9)'
+                value = f"CONCAT({value}, {clock})"
         else:
             value, pattern = f"COALESCE({DECIMAL}({text}), {DOUBLE}({text}))", _NUMBER
         exceptions = self.exceptions(column)
@@ -144,14 +147,16 @@ class Statements:
             # Virtuoso keeps a duration as its seconds.
             is_seconds = f'CONTAINS(LCASE(STR(DATATYPE({raw}))), "duration")'
             value = f"({value}) / IF({is_seconds}, 60.0, 1)"
+        if is_optional:
+            value, text = f"IF(BOUND({raw}), {value}, {UNBOUND})", f'COALESCE({text}, "")'
         if not exceptions:
-            return [f"BIND(IF(BOUND({raw}), {value}, {UNBOUND}) AS {var})"]
+            return [f"BIND({value} AS {var})"]
         written, known = new.new("text"), new.new("known")
         cast = known if column.sort == "date" else f"{DECIMAL}({known})"
         return [
             f"BIND({text} AS {written})",
             *block("OPTIONAL", [values([written, known], exceptions)]),
-            f"BIND(IF(BOUND({known}), {cast}, IF(BOUND({raw}), {value}, {UNBOUND})) AS {var})",
+            f"BIND(IF(BOUND({known}), {cast}, {value}) AS {var})",
         ]
 
     def _exceptions(self, column: Property) -> list[tuple[str, str]]:
@@ -223,8 +228,8 @@ def _plain_key(text: str, column: Property) -> str | float | None:
     """What `Statements.read_value` makes of a text that is no exception."""
     if column.sort == "number":
         return float(text) if re.match(_NUMBER, text) else None
-    padded = text + _FIRST_INSTANT[len(text) :]
-    return padded[: 19 if column.has_times else 10] if re.match(_DATE, text) else None
+    clock = (text[10:19] + MIDNIGHT)[:9] * column.has_times
+    return (text + "-01-01")[:10] + clock if re.match(_DATE, text) else None
 
 
 def _is_exported_exactly(column: Property) -> bool:

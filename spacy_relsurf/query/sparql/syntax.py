@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 
 from ..errors import PlanError
 from ..terms import XSD
@@ -68,7 +68,7 @@ def values(variables: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return f"VALUES ({' '.join(variables)}) {{ {' '.join(f'({t})' for t in map(' '.join, rows))} }}"
 
 
-def listed(terms: Sequence[object]) -> None:
+def listed(terms: Sized) -> None:
     if len(terms) > MOST_LISTED:
         raise UnsayableError(f"this without listing over {MOST_LISTED:,} of the graph's values")
 

@@ -97,5 +97,7 @@ class SparqlWriter:
         said = descriptions[term.text] = new(f"{term.text}_said")
         fact = f'CONCAT(STR({path}), "=", ENCODE_FOR_URI(STR({other})))'
         lines = union(branches) + filter_of(f"isBlank({node}) && !isBlank({other})")
-        lines = subquery(f"{node} (GROUP_CONCAT({fact}) AS {said})", lines, f"GROUP BY {node}")
+        lines = subquery(
+            f'{node} (GROUP_CONCAT({fact}; SEPARATOR=" ") AS {said})', lines, f"GROUP BY {node}"
+        )
         return [f"BIND(COALESCE({term.text}, {NOTHING}) AS {node})", *block("OPTIONAL", lines)]
