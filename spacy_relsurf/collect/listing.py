@@ -93,7 +93,7 @@ def _conditions(query: str, masked: str, start: int) -> Iterator[tuple[str, bool
         start = direction.end() if direction else start
         if not (term := _TERM_START.match(masked, start)):
             raise ValueError("has an ORDER BY that can't be read. Sort by variables")
-        end, depth = term.end(), term[0].endswith("(")
+        end, depth = term.end(), int(term[0].endswith("("))
         while depth and end < len(masked):
             depth, end = depth + (masked[end] == "(") - (masked[end] == ")"), end + 1
         yield query[start:end], bool(direction and direction[1].upper() == "DESC")
