@@ -6,8 +6,8 @@ DATA holds the folders movies, people, geography and metaqa. The `catalogues` se
 import argparse
 import random
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +22,10 @@ from spacy_relsurf.detect.data import LabelledQuestion, TrainingData
 from spacy_relsurf.detect.gazetteer import Gazetteer
 from spacy_relsurf.detect.joint import JointStrategy
 from spacy_relsurf.detect.joint.model import Model
-from spacy_relsurf.detect.joint.training import seeded, teach
-from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
+from spacy_relsurf.detect.joint.training import learn_from_questions, read_up
 from spacy_relsurf.evaluation import comparable_labels, score
 from spacy_relsurf.gold import read_gold
+from spacy_relsurf.mining.wording import Wording, mine_wording
 from spacy_relsurf.training import blank_pipeline, train
 
 Rows = list[dict[str, Any]]
@@ -127,57 +127,35 @@ def _labelled(rows: Rows, found: Rows) -> list[LabelledQuestion]:
     return [LabelledQuestion(row["text"], labels["relations"]) for row, labels in pairs]
 
 
-def _variants(base: Model, data: TrainingData, log: list[str]) -> Iterator[tuple[str, Model]]:
-    def taught(*sources: Any, **given: Any) -> Model:
-        subset = replace(data, **{"snippets": [], "questions": []} | given)
-        vars(subset)["pairs"] = data.pairs if subset.snippets else []
-        return teach(base, subset, sources)
-
-    fillers = [entry for entry in base.seeds if entry.kind == "filler"]
-    yield "names alone", replace(base, seeds=fillers)
-    stated = [entry for entry in base.seeds if entry.source != "vectors"]
-    yield "+ the schema's and the language's words", replace(base, seeds=stated)
-    yield "+ word vectors (the graph alone)", base
-    yield "graph + documents", taught(snippets=data.snippets)
-    yield "graph + log", taught(questions=log)
-    full = {"snippets": data.snippets, "questions": log}
-    yield "graph + documents + log (default)", (default := taught(**full))
-    for name, source in [("surface forms", SurfaceForms()), ("context cues", ContextCues())]:
-        source.initialize(data)
-        yield f"default + the paper's {name}", taught(source, **full)
-    rows = [{"text": text} for text in log[:3000]]
-    own = _labelled(rows, _predict(default, rows))
-    yield "default + a classifier on its own labels", taught(**full, labelled=own)
+def _mined(data: TrainingData) -> Wording:
+    return mine_wording(data.snippets, chain.from_iterable(data.pairs), data.name_index)
 
 
-def ablation(folder: Path) -> None:
-    """The log holds dev's questions, so each half of dev is scored with that half left out."""
-    table: dict[str, list[float]] = {}
-    for name, ending in SIMPLE.items():
-        data = load_data(Inputs.from_settings(folder / name, cache=DEFAULT_CACHE, workers=2), "en")
-        base, gold = seeded(data.name_index), read_gold(folder / name / f"dev{ending}")
-        halves, found = [gold[::2], gold[1::2]], {}
-        for half in halves:
-            held_out = {row["text"].lower() for row in half}
-            log = [text for text in data.questions if text.lower() not in held_out]
-            for variant, model in _variants(base, data, log):
-                found.setdefault(variant, []).extend(_predict(model, half))
-        for variant, rows in found.items():
-            table.setdefault(variant, []).append(score([*halves[0], *halves[1]], rows)["micro_f"])
-    rows = [[variant, *scores] for variant, scores in table.items()]
-    print_table("Sources of evidence: micro-F on dev", ["evidence", *SIMPLE], rows)
+def evidence(folder: Path) -> None:
+    """What documents and the log each add. DATA may also hold copies named like people-opaque."""
+    rows = []
+    for path in sorted(path for name in SIMPLE for path in folder.glob(f"{name}*")):
+        data = load_data(Inputs.from_settings(path, cache=DEFAULT_CACHE), "en")
+        ending = SIMPLE[path.name.partition("-")[0]].removesuffix(".gz")
+        gold = read_gold(next(path.glob(f"test{ending}*")))
+        models = [read_up(data.name_index, wording) for wording in (Wording([], {}), _mined(data))]
+        models += [learn_from_questions(model, data) for model in models]
+        rows.append([path.name, *(score(gold, _predict(m, gold))["micro_f"] for m in models)])
+    header = ["data", "the graph alone", "+ documents", "+ log", "+ both"]
+    print_table("Sources of evidence: micro-F on test", header, rows)
 
 
 def labels(folder: Path) -> None:
     """Labels come from dev, and scores from test."""
     data = load_data(Inputs.from_settings(folder / "movies", cache=DEFAULT_CACHE), "en")
-    base, test = seeded(data.name_index), read_gold(folder / "movies" / "test.jsonl")
+    base = read_up(data.name_index, _mined(data))
+    test = read_gold(folder / "movies" / "test.jsonl")
     dev = read_gold(folder / "movies" / "dev.jsonl")
     random.Random(0).shuffle(dev)
     sizes, scores = (0, 100, 334, 1000), []
     for size in sizes:
         data.labelled = _labelled(dev[:size], dev[:size])
-        scores.append(score(test, _predict(teach(base, data), test))["micro_f"])
+        scores.append(score(test, _predict(learn_from_questions(base, data), test))["micro_f"])
     print_table("With labels: micro-F on movies", ["labels", *map(str, sizes)], [["", *scores]])
 
 
@@ -193,7 +171,7 @@ def catalogues(_: Path | None) -> None:
 
 
 SECTIONS = {
-    section.__name__: section for section in (relations, answers, ablation, labels, catalogues)
+    section.__name__: section for section in (relations, answers, evidence, labels, catalogues)
 }
 
 if __name__ == "__main__":

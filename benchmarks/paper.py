@@ -15,10 +15,10 @@ import spacy
 import srsly
 from paper_baselines import BagOfWordsForms, SnippetClassifier, UncheckedWords, words_of
 
-from spacy_relsurf.detect.bootstrap import ITERATIONS, ROUNDS, bootstrap_steps
 from spacy_relsurf.detect.data import TrainingData
-from spacy_relsurf.detect.enrichment import DELTA, METHODS, Method, PaperStrategy
 from spacy_relsurf.detect.gazetteer import Gazetteer
+from spacy_relsurf.detect.paper.bootstrap import ITERATIONS, ROUNDS, bootstrap_steps
+from spacy_relsurf.detect.paper.enrichment import DELTA, METHODS, Method, PaperStrategy
 from spacy_relsurf.detect.protocols import Evidence
 from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
 from spacy_relsurf.errors import RelsurfError

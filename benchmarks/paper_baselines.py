@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Doc
 
-from spacy_relsurf.detect.bootstrap import bootstrap
 from spacy_relsurf.detect.data import TrainingData
+from spacy_relsurf.detect.paper.bootstrap import bootstrap
 from spacy_relsurf.detect.protocols import Evidence
 from spacy_relsurf.detect.sources import WordSource, label_table
 from spacy_relsurf.mining.candidates import form_candidates

@@ -200,3 +200,11 @@ def german(tmp_path_factory):
 )
 def test_german(german, question, expected):
     assert sorted(answers(german, question)) == expected
+
+
+def test_a_header_means_its_own_column_before_a_like_one(tmp_path):
+    table = tmp_path / "kites.csv"
+    table.write_text("kite,price,cost\nTern,$40,$25\nPetrel,$60,$30\n")
+    nlp = train([table], answer=False)
+    for header in ("price", "cost"):
+        assert set(nlp(f"{header} of tern")._.relsurf_relations) == {"kite.name", f"kite.{header}"}

@@ -25,7 +25,9 @@ def linked(graph, text, title=""):
 
 def test_only_sentences_with_a_linked_pair_are_kept(graph):
     text = "Oda Brenn is tall. Oda Brenn wrote Salt and Ash. Piet Lorvan read Salt and Ash."
-    assert linked(graph, text) == [([STAND_IN, "wrote", STAND_IN, "."], [Link(2, WRITTEN_BY, 0)])]
+    [(words, links, [row])] = linked(graph, text)
+    assert (words, links) == ([STAND_IN, "wrote", STAND_IN, "."], [Link(2, WRITTEN_BY, 0)])
+    assert [graph.names[node] for node in graph.triples[row, ::2]] == ["Salt and Ash", "Oda Brenn"]
 
 
 def test_the_title_stands_for_an_unnamed_subject(graph):

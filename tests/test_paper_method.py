@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mining_helpers import FACTS, SCHEMA, make_graph, make_snippets
 
-from spacy_relsurf.detect.bootstrap import bootstrap, ngrams
 from spacy_relsurf.detect.data import TrainingData
-from spacy_relsurf.detect.enrichment import (
+from spacy_relsurf.detect.gazetteer import Gazetteer
+from spacy_relsurf.detect.paper.bootstrap import bootstrap, ngrams
+from spacy_relsurf.detect.paper.enrichment import (
     PaperStrategy,
     highest_weighted,
     unweighted,
     utterance_weights,
     weighted,
 )
-from spacy_relsurf.detect.gazetteer import Gazetteer
 from spacy_relsurf.detect.protocols import Evidence, Mention
 from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
 from spacy_relsurf.errors import RelsurfError

@@ -13,7 +13,7 @@ from ..corrections.terms import Rewriting, Terms, key_of, spaced_words
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
 from ..detect.joint.reading import Reading
-from ..detect.joint.steer import is_definition
+from ..detect.joint.synonyms import is_definition
 from ..errors import RelsurfError
 from ..explaining import explanation, planned_detection, query_data
 from ..graph.records import Dataset

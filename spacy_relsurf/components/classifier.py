@@ -8,9 +8,9 @@ import spacy
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..detect.bootstrap import BootstrapResult, bootstrap, ngrams
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
+from ..detect.paper.bootstrap import BootstrapResult, bootstrap, ngrams
 from ..lang.tokenizing import guarded
 from ..normalize import fold
 from ..storage import State

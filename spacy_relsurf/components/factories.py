@@ -55,7 +55,7 @@ def make_joint_strategy() -> Any:
 
 @registry.misc("relsurf.PaperStrategy.v1")
 def make_paper_strategy(method: Any) -> Any:
-    from ..detect.enrichment import PaperStrategy
+    from ..detect.paper.enrichment import PaperStrategy
 
     return PaperStrategy(method)
 
@@ -115,7 +115,7 @@ def make_enricher(
     key: str,
     scorer: Callable | None,
 ) -> Callable:
-    from ..detect.enrichment import DELTA, PaperStrategy
+    from ..detect.paper.enrichment import DELTA, PaperStrategy
     from ..lang.tokenizing import guarded
     from .enrich import Enricher
 
@@ -123,7 +123,7 @@ def make_enricher(
     strategy = _strategy(strategy)
     is_paper = isinstance(strategy, PaperStrategy)
     if sources is None:
-        # The mined words cost a parser and minutes of training, and add nothing to a joint reading.
+        # The paper's words cost a parser and minutes of training. `joint` mines its own.
         sources = list(SOURCES) if is_paper else ["gazetteer"]
     if not isinstance(sources, dict):
         sources = {source: source for source in sources}

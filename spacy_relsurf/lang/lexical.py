@@ -1,18 +1,22 @@
 """General knowledge of words, from libraries. Only training needs it."""
 
+import math
 from collections import defaultdict
 from functools import cache, cached_property
+from itertools import takewhile
 
 import simplemma
 import Stemmer
 import wordfreq
 
 from ..errors import RelsurfError
-from ..normalize import fold
+from ..normalize import fold, name_words
 from . import load_language
 
 _COMMON = 1e-5  # Zipf 4: about 7,000 English words
-_INFLECTED_WORDS = 40_000
+_EVERYDAY, _SHORT_WORD, _RARE = 5e-5, 1e-5, 5e-7
+_EVERYDAY_PHRASE = 5e-8
+_INFLECTED_WORDS, _SHORTEST_HEAD = 40_000, 5
 
 
 class Words:
@@ -40,10 +44,30 @@ class Words:
         return [word for word, _ in zip(words, range(_INFLECTED_WORDS), strict=False)]
 
     def lemma(self, word: str) -> str:
+        return self._written_lemma(word).lower()
+
+    def _written_lemma(self, word: str) -> str:
         try:
-            return simplemma.lemmatize(word, lang=self.lang).lower()
+            return simplemma.lemmatize(word, lang=self.lang)
         except ValueError:  # simplemma lacks the language
             return word
+
+    def is_word(self, text: str) -> bool:
+        """Whether it is written out, as "colour" is and "dir" is not."""
+        share = self.frequencies.get(text, 0.0)
+        return share >= (_SHORT_WORD if len(text) < 4 else _RARE) and len(text) > 1
+
+    def is_everyday(self, words: list[str]) -> bool:
+        """Whether a phrase is said all the time, and not as a name."""
+        return (
+            self._everyday_words.issuperset(words)
+            and math.prod(self.frequencies[word] for word in words) >= _EVERYDAY_PHRASE
+        )
+
+    @cached_property
+    def _everyday_words(self) -> set[str]:
+        common = takewhile(lambda word: self.frequencies[word] >= _EVERYDAY, self.everyday)
+        return {word for word in common if len(word) == 1 or self._written_lemma(word).islower()}
 
     def stem(self, word: str) -> str:
         """Shared by a word's inflections, irregular ones too, and its closest derivations."""
@@ -67,17 +91,25 @@ class Words:
             and len(self.inflections(word)) > 3
         )
 
+    def names_an_act(self, name: str) -> bool:
+        """Whether the subject acts, as in "A mentored B", and not in "A mentor B"."""
+        language, words = load_language(self.lang), name_words(name) or [""]
+        if words[-1] in language.prepositions:
+            return words[-1] not in language.syntax.get("agent", [])
+        # A verb is named by an inflected form, and has more forms in common use than a noun.
+        verb = words[0]
+        shares = [self.frequencies[form] for form in self.inflections(verb)]
+        forms = sum(share > max(shares) / 30 for share in shares)
+        return verb not in language.function_words and self.lemma(verb) != verb and forms > 2
+
     def compounds(self, head: str) -> list[str]:
         """Words that end in this one and begin with another: "songwriter" for "writer"."""
-        endings = tuple(form for form in self.inflections(head) if len(form) >= 5)
         return [
             word
-            for word in (self.everyday if endings else [])
-            if word.endswith(endings)
-            and any(
-                len(first := word.removesuffix(e)) >= 4 and first != word and first in self.common
-                for e in endings
-            )
+            for ending in self.inflections(head)
+            for word in self._by_ending.get(ending[-_SHORTEST_HEAD:], [])
+            if word.endswith(ending) and len(first := word.removesuffix(ending)) >= 4
+            if first in self.common
         ]
 
     def family(self, word: str) -> list[str]:
@@ -89,6 +121,13 @@ class Words:
         for word in self.everyday:
             forms[self.lemma(word)].append(word)
         return forms
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        words = defaultdict(list)
+        for word in self.everyday:
+            words[word[-_SHORTEST_HEAD:]].append(word)
+        return words
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:

@@ -1,69 +1,86 @@
-"""Words of like meaning, from WordLlama's static vectors. They teach during training only."""
+"""What words mean, as a table distilled from the sentence encoder. It teaches in training only.
 
-from collections import defaultdict
-from functools import cache
-from importlib.metadata import distribution
+`pretraining/word_vectors.py` builds the table.
+"""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
 
 import numpy as np
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from scipy.special import softmax
 
-from .lexical import Words, load_words
+from ..normalize import split_words
 
-_CANDIDATES = 20_000
-_NEAREST, _CENTRE_DISCOUNT = 6, 0.1
+_NEAREST, _CLASSES, _CACHED = 60, 30, 20_000
+_EVERYDAY, _COMMON, _COMMONEST = 0.05, 1800, 500
+_LIKE_GAIN, _ASKING_GAIN = 1.0, 1.4
 
 
 class Vectors:
-    def __init__(self, words: Words) -> None:
-        # WordLlama's own loader looks for these files online, and configures the root logger.
-        folder = distribution("wordllama").locate_file("wordllama")
-        self._tokenizer = Tokenizer.from_file(
-            str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")
-        )
-        weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
-        self._pieces = weights["embedding.weight"].astype(np.float32)
-        self._words = [word for word in words.everyday[:_CANDIDATES] if len(word) > 2]
-        pieces = [self._split(word) for word in self._words]
-        self._vectors = np.stack([self._vector(ids) for ids in pieces])
-        self._is_whole = np.array([len(ids) == 1 for ids in pieces])
-        self._holders = defaultdict(list)
-        for position, ids in enumerate(pieces):
-            for piece in ids:
-                self._holders[piece].append(position)
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.arrays = arrays = {
+            key: array.astype(np.float32) if array.dtype == np.float16 else array
+            for key, array in arrays.items()
+        }
+        self.words = arrays["words"].tobytes().decode().split()
+        self._rows = {word: row for row, word in enumerate(self.words)}
+        # The ordinary words come first. The rest, rare words and names, are only looked up.
+        self._ordinary = _unit(arrays["vectors"][: int(arrays["ordinary"])].astype(np.float32))
+        self.vector = lru_cache(_CACHED)(self._vector)
+        self.similarity = lru_cache(_CACHED)(self._similarity)
+        # People ask in common words. This is 0 near the 1,500th.
+        self._commonness = np.log(_COMMON / (np.arange(len(self._ordinary)) + _COMMONEST))
 
-    def similarity(self, first: str, second: str) -> float:
-        one, other = self._split(first), self._split(second)
-        if first != second and set(one) & set(other):
-            return 0.0
-        return float(self._vector(one) @ self._vector(other))
+    def _vector(self, text: str) -> np.ndarray:
+        """Of unit length, or zero if no word of the text is known."""
+        rows = [self._rows[word] for word in split_words(text) if word in self._rows]
+        return _unit(_unit(self.arrays["vectors"][rows].astype(np.float32)).sum(axis=0))
 
-    def neighbours(self, text: str, least: float) -> dict[str, float]:
-        """A word's vector is the sum of its pieces', so sharing a piece proves nothing."""
-        ids = self._split(text)
-        sharing = [holder for piece in ids for holder in self._holders.get(piece, [])]
-        cosines = self._vectors @ self._vector(ids)
-        cosines[sharing] = 0
-        # The centre of the nearest whole words holds the meaning without the spelling.
-        nearest = np.argsort(-cosines * self._is_whole, kind="stable")[:_NEAREST]
-        centre = self._vectors[nearest].mean(axis=0) + self._vector(ids) / _NEAREST
-        around = self._vectors @ (centre / np.linalg.norm(centre))
-        cosines = np.maximum(cosines, np.minimum(around - _CENTRE_DISCOUNT, cosines[nearest[0]]))
-        cosines[sharing] = 0
-        # A longer word that merely begins with a near neighbour is as suspect.
-        for near in np.flatnonzero((cosines >= least) & self._is_whole).tolist():
-            [piece] = self._split(self._words[near])
-            cosines[[holder for holder in self._holders[piece] if holder != near]] = 0
-        return {self._words[i]: float(cosines[i]) for i in np.flatnonzero(cosines >= least)}
+    def _similarity(self, name: str, word: str) -> float:
+        """How well the word may stand for the name: as its like, or as a way to ask for it."""
+        return float((self._senses(self.vector(name)) @ self.vector(word)).max())
 
-    def _split(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+    def neighbours(self, names: Mapping[str, float], least: float) -> dict[str, float]:
+        """The words of at least that similarity to what some names have in common."""
+        cosines = (self._ordinary @ self._senses(_unit(self.centre(names))).T).max(axis=1)
+        cosines += _EVERYDAY * self._commonness
+        near = np.flatnonzero(cosines >= least)
+        nearest = near[np.argsort(-cosines[near], kind="stable")[:_NEAREST]]
+        return {self.words[row]: float(cosines[row]) for row in nearest}
 
-    def _vector(self, ids: list[int]) -> np.ndarray:
-        vector = self._pieces[ids].sum(axis=0)
-        return vector / np.linalg.norm(vector)
+    def _senses(self, vector: np.ndarray) -> np.ndarray:
+        asking = _ASKING_GAIN * _unit(vector @ self.arrays["to_asking"])
+        return np.stack([_LIKE_GAIN * vector, asking]).astype(np.float32)
+
+    def centre(self, counts: Mapping[str, float]) -> np.ndarray:
+        """What some values have in common. Its length says how alike they are."""
+        weights = np.sqrt(list(counts.values()))
+        return weights @ np.stack([self.vector(text) for text in counts]) / weights.sum()
+
+    def header_count(self, noun: str) -> int:
+        """How many of the training tables' columns the noun heads."""
+        places = np.flatnonzero(self.arrays["nouns"] == self._rows.get(noun, -1))
+        return int(self.arrays["header_counts"][places].sum())
+
+    def classes(self, counts: Mapping[str, float]) -> dict[str, float]:
+        """The likeliest headers for a column of these values, each with its probability."""
+        nouns, centre = self.arrays["nouns"], self.centre(counts).astype(np.float32)
+        scores = self._ordinary[nouns] @ (centre @ self.arrays["to_header"])
+        is_value = np.isin(nouns, [self._rows.get(text.lower(), -1) for text in counts])
+        shares = softmax(np.where(is_value, -np.inf, scores + self.arrays["header_bias"]))
+        best = np.argsort(-shares, kind="stable")[: _CLASSES * centre.any()]
+        return {self.words[nouns[i]]: float(shares[i]) for i in best}
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 @cache
 def load_vectors(lang: str) -> Vectors | None:
-    return Vectors(load_words(lang)) if lang == "en" else None
+    source = files(__package__) / f"{lang}.npz"
+    if not source.is_file():
+        return None
+    with source.open("rb") as stream, np.load(stream) as arrays:
+        return Vectors(arrays)

@@ -26,6 +26,7 @@ IN_TITLE = -1
 STAND_IN = "Morgan"
 
 Span = tuple[int, int]
+Fact = tuple[Span | None, int, Span]
 
 
 class Link(NamedTuple):
@@ -39,6 +40,7 @@ class Link(NamedTuple):
 class LinkedSentence(NamedTuple):
     words: list[str]  # one for each linked entity, however long its name
     links: list[Link]
+    rows: Sequence[int] = ()  # for each link, its place in the graph's triples
 
 
 def find_pairs(
@@ -58,8 +60,8 @@ def find_pairs(
     )
     return [
         [
-            LinkedSentence(words, [Link(*link) for link in links])
-            for words, links in shard["sentences"]
+            LinkedSentence(words, [Link(*link) for link in links], rows)
+            for words, links, rows in shard["sentences"]
         ]
         for shard in found
     ]
@@ -73,8 +75,8 @@ class PairFinder:
     def __call__(self, snippets: Sequence[Snippet]) -> State:
         sentences = []
         for snippet in snippets:
-            topics = self._title_nodes(snippet.title)
-            for words in self._sentences(snippet.text):
+            topics = self.title_nodes(snippet.title)
+            for words in self.sentences(snippet.text):
                 if linked := self._link(words, topics):
                     sentences.append(linked)
         return {"sentences": sentences}
@@ -90,36 +92,40 @@ class PairFinder:
         graph = self.index.graph
         return np.searchsorted(graph.triples[:, 0], np.arange(len(graph) + 1))
 
-    def _sentences(self, text: str) -> Iterator[list[str]]:
+    def sentences(self, text: str) -> Iterator[list[str]]:
         for paragraph in text.split("\n\n"):
             for sentence in Sentencizer()(self._nlp.make_doc(paragraph)).sents:
                 words = [token.text for token in sentence if not token.is_space]
                 if len(words) <= MAX_SENTENCE_WORDS:
                     yield words
 
-    def _title_nodes(self, title: str) -> set[int]:
+    def title_nodes(self, title: str) -> set[int]:
         """The nodes of that name, or the very one if the title has its namesake's bracket."""
         nodes = set(self.index.named(without_bracket(title)))
         return {node for node in nodes if self.index.graph.names[node] == title} or nodes
 
-    def _link(self, words: list[str], topics: set[int]) -> LinkedSentence | None:
-        matches = _outside_longer_names(self.index.find(words), words)
+    def mentions(self, words: list[str]) -> dict[int, list[Span]]:
+        """By node, the spans that spell its name."""
         spans_of: dict[int, list[Span]] = {}
-        for match in matches:
+        for match in _outside_longer_names(self.index.find(words), words):
             for node in match.nodes:
                 spans_of.setdefault(node, []).append((match.start, match.end))
-        facts = list(self._facts(words, spans_of, topics))
+        return spans_of
+
+    def _link(self, words: list[str], topics: set[int]) -> LinkedSentence | None:
+        rows = dict(self._facts(words, self.mentions(words), topics))
+        facts = list(rows)
         chosen = _longest_first({span for s, _, o in facts for span in (s, o) if span})
         facts = [(s, r, o) for s, r, o in facts if o in chosen and (s is None or s in chosen)]
         # The title stands in only for a subject that the sentence leaves unnamed.
         named = {(r, o) for s, r, o in facts if s}
         facts = [(s, r, o) for s, r, o in facts if s or (r, o) not in named]
-        return _collapse(words, facts) if facts else None
+        return _collapse(words, {fact: rows[fact] for fact in facts}) if facts else None
 
     def _facts(
         self, words: list[str], spans_of: dict[int, list[Span]], topics: set[int]
-    ) -> Iterator[tuple[Span | None, int, Span]]:
-        """The triples whose object is in the sentence, and subject in it or in the title."""
+    ) -> Iterator[tuple[Fact, int]]:
+        """Triples with their rows: the object in the sentence, the subject in it or the title."""
         # An object that the title accounts for is no sign that some other word is a name.
         explained: set[int] = set()
         for subject in [*topics, *(spans_of.keys() - topics)]:
@@ -129,19 +135,20 @@ class PairFinder:
             spans = spans_of.get(subject, [])
             places: list[Span | None] = [None, *spans]
             if subject not in topics:
-                places = [span for span in spans if self._reads_as_name(words, span, subject)]
+                places = [span for span in spans if self.reads_as_name(words, span, subject)]
             if not places:
                 continue
-            for _, relation, node in self.index.graph.triples[first:last].tolist():
+            triples = self.index.graph.triples[first:last].tolist()
+            for row, (_, relation, node) in enumerate(triples, int(first)):
                 if node not in spans_of or (node in explained and subject not in topics):
                     continue
                 if subject in topics:
                     explained.add(node)
                 for target in spans_of[node]:
                     if target not in spans:
-                        yield from ((place, relation, target) for place in places)
+                        yield from (((place, relation, target), row) for place in places)
 
-    def _reads_as_name(self, words: list[str], span: Span, node: int) -> bool:
+    def reads_as_name(self, words: list[str], span: Span, node: int) -> bool:
         """False for ordinary words and numbers that happen to spell the node's name."""
         start, end = span
         if _has_capitals(words[max(start, 1) : end]):
@@ -180,7 +187,7 @@ def _longest_first(spans: set[Span]) -> set[Span]:
     return chosen
 
 
-def _collapse(words: list[str], facts: list[tuple[Span | None, int, Span]]) -> LinkedSentence:
+def _collapse(words: list[str], facts: dict[Fact, int]) -> LinkedSentence:
     """Shorten each linked name to one word, which also makes parsing quicker."""
     short: list[str] = []
     positions: dict[Span | None, int] = {None: IN_TITLE}
@@ -191,5 +198,6 @@ def _collapse(words: list[str], facts: list[tuple[Span | None, int, Span]]) -> L
         name, done = words[start:end], end
         is_proper = len(name) > 1 and _has_capitals(name)
         short.append(STAND_IN if is_proper and not name[-1].isdigit() else name[-1])
-    links = {Link(positions[s], relation, positions[o]) for s, relation, o in facts}
-    return LinkedSentence(short + words[done:], sorted(links))
+    rows = {Link(positions[s], r, positions[o]): row for (s, r, o), row in facts.items()}
+    links = sorted(rows)
+    return LinkedSentence(short + words[done:], links, [rows[link] for link in links])

@@ -19,7 +19,7 @@ from ..storage import State, state_from_bytes, state_to_bytes
 Item = TypeVar("Item")
 
 # Part of every key. Raise it when a step would give another result for the same inputs.
-STEP_VERSION = 1
+STEP_VERSION = 2
 
 
 def digest(*inputs: Any) -> str:

@@ -19,7 +19,14 @@ from .profile import Profile
 from .words import Question
 
 # How far a cue is trusted, by its source. For near synonyms the encoder is the better judge.
-_TRUST = {"schema": 0.9, "synonyms": 1.0, "labels": 1.0, "log": 0.8, "documents": 0.6}
+_TRUST = {
+    "schema": 0.9,
+    "synonyms": 1.0,
+    "labels": 1.0,
+    "log": 0.8,
+    "documents": 0.6,
+    "values": 0.6,
+}
 _MOST_NAMESAKES = 20
 
 

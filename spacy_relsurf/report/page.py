@@ -16,7 +16,7 @@ from ..evaluation import Row
 from ..folders import find_enricher
 from .accuracy import Cut, measure
 from .figures import Chart, fact_counts, schema_panels, share_chart
-from .learned import MAX_WORDS, SOURCES, learned_words, training_curve
+from .learned import MAX_WORDS, SOURCES, learned_words, readable_names, training_curve
 from .log import summarise_log
 from .markup import asset, templates
 
@@ -56,6 +56,7 @@ def build_page(
             facts=fact_counts(graph),
             panels=schema_panels(graph),
             words=learned_words(enricher),
+            readable=readable_names(enricher),
             max_words=MAX_WORDS,
             sources=SOURCES,
             curve=_curve_chart(curve) if curve else None,

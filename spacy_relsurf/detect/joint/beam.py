@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...names.keys import compiled
-from .closing import closing_score, flag
+from .coherence import closing_score, flag
 from .tables import (
     CUE,
     FILLER,

@@ -1,5 +1,7 @@
 """Which types and relations of a graph answer to a general notion such as "place" or "size"."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...graph.model import Graph
@@ -9,16 +11,16 @@ from ...names.aliases import personal_types
 from ...normalize import fold, name_words, without_bracket
 
 _KINDS = ("date", "money", "duration", "number")
-_SURE_COSINE, _BEST_COSINE = 0.42, 0.29
-_ALIKE = 0.8
+_SURE_COSINE, _BEST_COSINE = 0.52, 0.28
+_ALIKE, _AKIN = 0.8, 0.28
 _SAMPLE = 300
 
 
 class Concepts:
     """A concept is a list of nouns. People, places and values are also known by their content."""
 
-    def __init__(self, graph: Graph, lang: str) -> None:
-        self.schema = graph.schema
+    def __init__(self, graph: Graph, lang: str, readable: dict[str, str]) -> None:
+        self.schema, self.readable = graph.schema, readable
         self.words, self.vectors = load_words(lang), load_vectors(lang)
         roots = self.schema.root_types
         self.known = {roots[root]: "person" for root in personal_types(graph)}
@@ -33,16 +35,33 @@ class Concepts:
 
     def types(self, concept: list[str]) -> dict[str, float]:
         roots = self.schema.root_types
-        return self._matching(concept, {root: (root, name_words(root)) for root in roots})
+        return self._matching(concept, {root: (root, self._words(root)) for root in roots})
 
     def relations(self, concept: list[str], *, values_only: bool = False) -> dict[str, float]:
         candidates = {}
         for relation in self.schema.relations:
-            words = name_words(relation.name) + name_words(relation.object_type)
-            words = [word for word in words if word not in name_words(relation.subject_type)]
+            words = name_words(self.readable.get(relation.label, relation.name))
+            words += self._words(relation.object_type)
+            words = [word for word in words if word not in self._words(relation.subject_type)]
             if not values_only or relation.object_type in self.schema.kinds:
                 candidates[relation.label] = (self.schema.root(relation.object_type), words)
         return self._matching(concept, candidates)
+
+    def closest(self, concept: list[str], labels: Iterable[str]) -> list[str]:
+        """The one of these relations whose own name is most like the concept, if any is like it."""
+        names = {r.label: self.readable.get(r.label, r.name) for r in self.schema.relations}
+        kinds = {word for kind in _KINDS for word in self.words.inflections(kind)}
+        cosines = [
+            (self.vectors.similarity(word, noun), label)
+            for label in labels
+            for word in name_words(names[label])
+            for noun in concept
+            if self.vectors and word not in kinds
+        ]
+        return [label for cosine, label in sorted(cosines)[-1:] if cosine >= _AKIN]
+
+    def _words(self, type_name: str) -> list[str]:
+        return name_words(self.readable.get(type_name, type_name))
 
     def _matching(
         self, concept: list[str], candidates: dict[str, tuple[str, list[str]]]
@@ -56,7 +75,7 @@ class Concepts:
         if self.vectors is None or concept[0] in (*_KINDS, "person"):
             return found
         cosines = {
-            name: max((self.vectors.similarity(n, w) for n in concept for w in words), default=0.0)
+            name: max((self.vectors.similarity(w, n) for n in concept for w in words), default=0.0)
             for name, (_, words) in candidates.items()
         }
         # Where nothing fits surely, the closest will do if it is close at all.

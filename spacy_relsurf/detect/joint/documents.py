@@ -1,114 +1,85 @@
-"""Cue words from the user's documents: those that stand just beside a fact of the graph."""
+"""Lexicon entries from what documents and values show. They weigh more where names say nothing."""
 
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise, takewhile
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import numpy as np
-
-from ...graph.texts import Snippet
-from ...lang import load_language
-from ...lang.lexical import load_words
-from ...mining.pairs import LinkedSentence
-from ...normalize import written_words
+from ...mining.cues import Cue
 from .lexicon import Entry
-from .model import Model
-
-_STRONGEST, _SCALE = 5.0, 4.0
-_EXCLUSIVE = 0.75  # of a phrase's places beside any fact, the share beside this relation's
-_RELIABLE = 0.2  # and of all its places
-_LEAST_COUNT = 5
-_BEFORE_NAME, _BEFORE_VALUE, _AFTER_VALUE = 2, 4, 5  # in words
-_CLAUSE_END = re.compile(r"[.;:!?,]\s|[$€£¥₹]")
-
-Counts = Mapping[str, Counter[int]]  # by phrase and relation
+from .naming import Namer
+from .seeds import FAINTEST, Seeder
 
 
-def learn_from_documents(
-    model: Model, snippets: list[Snippet], sentences: Iterable[LinkedSentence]
-) -> list[Entry]:
-    fillers = {entry.phrase for entry in model.seeds if entry.kind == "filler"}
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
-    for relation, words in [*_beside_names(sentences), *_beside_values(model, snippets)]:
-        for phrase in plain_phrases(words, fillers):
-            counts[phrase][relation] += 1
-    totals: Counter[str] = Counter()
-    for snippet in snippets:
-        words = written_words(snippet.text)
-        totals.update(filter(counts.__contains__, [*words, *map(" ".join, pairwise(words))]))
-    return list(telling_phrases(model, counts, totals, "documents", _RELIABLE, _LEAST_COUNT))
+class _Trust(NamedTuple):
+    scale: float  # of a phrase's evidence
+    least: float
+    most: float
+    certain_class: float  # the weight of a noun that the values leave no doubt of
 
 
-def plain_phrases(words: list[str], fillers: set[str]) -> list[str]:
-    """Lower-case content words, and pairs of them."""
-    plain = [
-        word if word.isalpha() and word.islower() and word not in fillers else "" for word in words
-    ]
-    pairs = (" ".join(pair) for pair in pairwise(plain) if all(pair))
-    return list(dict.fromkeys([*filter(None, plain), *pairs]))
+_NAMED, _OPAQUE = _Trust(6.0, 2.0, 5.0, 7.0), _Trust(7.0, 2.5, 6.5, 8.0)
+_CLASS_SLOPE, _LEAST_CLASS, _STRONGEST_CLASS = 0.8, 0.02, 6.5
+_PARAPHRASE, _PARAPHRASED = 6.0, 4  # the weight of the closest, and how many phrases it is of
 
 
-def telling_phrases(
-    model: Model,
-    counts: Counts,
-    totals: Mapping[str, int],
-    source: str,
-    reliable: float,
-    least: int,
-) -> Iterator[Entry]:
-    """Cues for the phrases that single out one relation."""
-    relations, words = model.index.graph.schema.relations, load_words(model.index.spelling.lang)
-    settled = {entry.phrase for entry in model.seeds if entry.source in ("schema", "language")}
-    for phrase, by_relation in counts.items():
-        [(relation, count)] = by_relation.most_common(1)
-        share = min(count / (totals[phrase] + 1), 1.0)
-        is_exclusive = source == "labels" or count >= _EXCLUSIVE * by_relation.total()
-        if count >= least and share >= reliable and is_exclusive and phrase not in settled:
-            weight = round(min(_SCALE * math.sqrt(share) * math.log10(count + 2), _STRONGEST), 2)
-            for form in dict.fromkeys([phrase, *words.inflections(phrase)]):
-                if form not in settled:
+class Teacher:
+    def __init__(self, seeder: Seeder, namer: Namer) -> None:
+        self.relatives, self.namer, self.words = seeder.relatives, namer, seeder.words
+        self.labels = [relation.label for relation in seeder.schema.relations]
+        # The words that the schema or the language gives a meaning, which nothing here overrules.
+        self.settled: dict[str, set[str]] = defaultdict(set)
+        for entry in seeder.entries:
+            if entry.source in ("schema", "language") and entry.kind != "before":
+                self.settled[entry.phrase].add(entry.target)
+
+    def entries(self, cues: list[Cue]) -> Iterator[Entry]:
+        """`cues` come best supported first."""
+        for cue in cues:
+            yield from self._cue(cue)
+        for number, label in enumerate(self.labels):
+            classes = self.namer.classes.get(number, {})
+            likely = {noun: share for noun, share in classes.items() if share >= _LEAST_CLASS}
+            yield from self._classes(likely, label)
+            if label in self.namer.opaque:
+                own = [c for c in cues if c.relation == number and self._is_free(c.phrase, label)]
+                phrases = {cue.phrase: cue.support for cue in own[:_PARAPHRASED] if cue.support}
+                yield from self._paraphrases(phrases, label)
+                yield from self._paraphrases(likely, label)
+
+    def _trust(self, label: str) -> _Trust:
+        return _OPAQUE if label in self.namer.opaque else _NAMED
+
+    def _is_free(self, phrase: str, label: str) -> bool:
+        return all(label in self.settled.get(word, [label]) for word in phrase.split())
+
+    def _forms(self, phrase: str) -> Iterator[tuple[str, str]]:
+        for form in dict.fromkeys([phrase, *self.words.inflections(phrase)]):
+            yield form, "verb" if self.words.is_verb_form(form) else "cue"
+
+    def _cue(self, cue: Cue) -> Iterator[Entry]:
+        label = self.labels[cue.relation]
+        trust = self._trust(label)
+        evidence = cue.precision * math.sqrt(cue.share) * math.log10(cue.pairs + 2)
+        weight = round(min(trust.scale * evidence, trust.most), 2)
+        for form, kind in self._forms(cue.phrase):
+            if label in self.settled.get(form, []):  # it may still learn its direction
+                yield Entry(form, kind, label, 0.0, "documents", cue.subject_acts)
+            elif weight >= trust.least and self._is_free(form, label):
+                yield Entry(form, kind, label, weight, "documents", cue.subject_acts)
+
+    def _classes(self, classes: dict[str, float], label: str) -> Iterator[Entry]:
+        for noun, share in classes.items():
+            weight = self._trust(label).certain_class + _CLASS_SLOPE * math.log(share)
+            for form, kind in [] if self.relatives.is_taken(noun) else self._forms(noun):
+                if form not in self.settled and kind == "cue":
                     yield Entry(
-                        form,
-                        "verb" if words.is_verb_form(form) else "cue",
-                        relations[relation].label,
-                        weight,
-                        source,
+                        form, kind, label, round(min(weight, _STRONGEST_CLASS), 2), "values"
                     )
 
-
-def _beside_names(sentences: Iterable[LinkedSentence]) -> Iterator[tuple[int, list[str]]]:
-    for sentence in sentences:
-        linked = {link.object for link in sentence.links}
-        for link in sentence.links:
-            before = range(max(link.object - _BEFORE_NAME, 0), link.object)
-            is_name = not sentence.words[
-                link.object
-            ].islower()  # a category's adjectives are no cues
-            if is_name and linked.isdisjoint(before):
-                yield link.relation, [sentence.words[i] for i in before]
-
-
-def _beside_values(model: Model, snippets: list[Snippet]) -> Iterator[tuple[int, list[str]]]:
-    """Values are no names, so they are sought as written, in texts about their subject."""
-    graph = model.index.graph
-    joins = load_language(model.index.spelling.lang).operators.get("and", [])
-
-    def same_clause(words: list[str]) -> list[str]:
-        """What stands past an "and" speaks of another fact."""
-        return list(takewhile(lambda word: word not in joins, words))
-
-    amounts = [r for r in range(len(graph.schema.relations)) if graph.schema.value_kind(r)]
-    facts = graph.triples[np.isin(graph.triples[:, 1], amounts)]
-    subjects = facts[:, 0].astype(np.int64)
-    for text, title in snippets:
-        for node in model.index.named(title):
-            first, last = np.searchsorted(subjects, [node, node + 1])
-            for _, relation, value in facts[first:last].tolist():
-                before, found, after = text.partition(graph.names[value])
-                if found and not found.isdecimal():  # a bare number may be there by chance
-                    before_words = written_words(_CLAUSE_END.split(before)[-1])[-_BEFORE_VALUE:]
-                    after_words = written_words(_CLAUSE_END.split(after)[0])[:_AFTER_VALUE]
-                    lead = same_clause(before_words[::-1])[::-1]
-                    yield relation, [*lead, "", *same_clause(after_words)]
+    def _paraphrases(self, phrases: dict[str, float], label: str) -> Iterator[Entry]:
+        for relative in self.relatives.in_common(phrases):
+            weight = round(_PARAPHRASE - relative.discount, 2)
+            if weight >= FAINTEST and relative.word not in self.settled and not relative.is_taken:
+                kind = "verb" if relative.is_verb else "cue"
+                yield Entry(relative.word, kind, label, weight, relative.source)

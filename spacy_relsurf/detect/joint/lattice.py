@@ -10,6 +10,7 @@ from .tables import (
     BIAS,
     CONTINUED,
     CUE,
+    EVERYDAY,
     FILLER,
     LIGHT_WORD,
     MAX_PHRASE_WORDS,
@@ -20,6 +21,7 @@ from .tables import (
     PLAIN,
     QUESTION_END,
     QUESTION_WORD,
+    REQUEST,
     TOKEN_END,
     TYPE,
     Lattice,
@@ -73,7 +75,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
         word.is_number = _ZERO <= lattice.letters[word.start] <= _NINE
         word.is_filler = word.is_function = word.is_cue = word.ends_filler = False
         word.edges, word.type, word.before, word.after = -1, -1, total, after
-        after = -1
+        word.everyday, word.is_asking, after = -1, False, -1
         score = word.frequency
         if word.phrase >= 0:  # a filler's row comes first, and then the surest
             entry = tables.phrase_rows[tables.phrase_offsets[word.phrase]]
@@ -81,6 +83,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
             word.is_function = word.is_filler and entry.target != LIGHT_WORD
             if word.is_filler:
                 after = word.after if entry.target == ARTICLE else int(entry.target)
+                word.is_asking = entry.target in (QUESTION_WORD, LIGHT_WORD, REQUEST)
             if entry.kind in (CUE, TYPE) and entry.weight >= _SURE:
                 score = max(score, costs.cue_word)
                 word.type = tables.roles[entry.target].root if entry.kind == TYPE else -1
@@ -174,9 +177,12 @@ def _add_phrase(
         if kind == BIAS:
             lattice.bias[target] += entry.weight
             continue
+        if kind == EVERYDAY:
+            lattice.words[start].everyday = end
+            continue
         if kind == BEFORE:
             # With nothing after it, a preposition asks for what it would have introduced.
-            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
+            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0 or entry.marked:
                 continue
             kind, gain = np.int64(CUE), min(gain, _SURE)
         if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):

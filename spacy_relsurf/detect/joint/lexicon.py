@@ -15,6 +15,7 @@ from .tables import (
     BEFORE,
     BIAS,
     CUE,
+    EVERYDAY,
     FILLER,
     FUNCTION_WORD,
     LIGHT_WORD,
@@ -22,6 +23,7 @@ from .tables import (
     PHRASE_ROW,
     PREPOSITION,
     QUESTION_WORD,
+    REQUEST,
     SOUGHT,
     TYPE,
     VERB,
@@ -36,9 +38,11 @@ KINDS = {
     "sought": TYPE,
     "who": TYPE,
     "before": BEFORE,
+    "beside": BEFORE,  # no preposition, so it asks for nothing when it comes last
     "bias": BIAS,
+    "everyday": EVERYDAY,
 }
-_MARKS = {"verb": VERB, "sought": SOUGHT, "who": WHO}
+_MARKS = {"verb": VERB, "beside": VERB, "sought": SOUGHT, "who": WHO}
 FILLER_SORTS = {
     "function": FUNCTION_WORD,
     "article": ARTICLE,
@@ -46,10 +50,12 @@ FILLER_SORTS = {
     "of": OF,
     "question": QUESTION_WORD,
     "light": LIGHT_WORD,
+    "request": REQUEST,
 }
 # Sources that state a meaning. The others guess at one, and give way to a much surer reading.
 STATED = frozenset({"schema", "language", "synonyms"})
 _GUESS_MARGIN = 1.2
+_OWN_NAME = 6.7  # the least weight of a relation's whole name, inflected or not
 _AGREEMENT = 0.25  # what a second source adds of its weight
 
 
@@ -59,6 +65,10 @@ class Entry(NamedTuple):
     target: str  # a relation's label, a root type, any label for a bias, or a sort of filler
     weight: float
     source: str
+    subject_acts: bool | None = None  # as in "A taught B"; None where that is unknown
+
+
+Meanings = dict[tuple[int, str], list[Entry]]  # of one phrase, by kind and target
 
 
 def role_names(schema: Schema) -> list[str]:
@@ -67,12 +77,13 @@ def role_names(schema: Schema) -> list[str]:
 
 def strongest(entries: Iterable[Entry], spelling: Spelling) -> dict[str, list[Entry]]:
     """By key, one entry for each meaning: a filler first, and then the surest."""
-    found: dict[str, dict[tuple[int, str], list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[str, Meanings] = defaultdict(lambda: defaultdict(list))
     for entry in entries:
         target = "" if entry.kind == "filler" else entry.target
         found[spelling.key(entry.phrase)][KINDS[entry.kind], target].append(entry)
     by_key = {}
-    for key, meanings in found.items():
+    for key, every in found.items():
+        meanings = _without_overruled(every)
         cues = [group for (kind, _), group in meanings.items() if kind in (CUE, TYPE)]
         least = max((e.weight for group in cues for e in group), default=0.0) - _GUESS_MARGIN
         kept = [
@@ -83,9 +94,21 @@ def strongest(entries: Iterable[Entry], spelling: Spelling) -> dict[str, list[En
         ]
         if key:
             by_key[key] = sorted(
-                kept, key=lambda e: (e.kind != "filler", e.kind == "bias", -e.weight, e.target)
+                kept, key=lambda e: (e.kind != "filler", KINDS[e.kind] >= BIAS, -e.weight, e.target)
             )
     return by_key
+
+
+def _without_overruled(meanings: Meanings) -> Meanings:
+    """Drop the guesses at a word that is a relation's own name, or that the log shows is idle."""
+    cues = [e for (kind, _), group in meanings.items() if kind == CUE for e in group]
+    if any(e.source == "schema" and e.weight >= _OWN_NAME for e in cues):
+        named = {e.target for e in cues if e.source in ("schema", "synonyms", "labels")}
+        return {m: group for m, group in meanings.items() if m[0] != CUE or m[1] in named}
+    if any(e.source == "log" for e in meanings.get((FILLER, ""), [])):
+        kept = {m: [e for e in group if e.source != "vectors"] for m, group in meanings.items()}
+        return {meaning: group for meaning, group in kept.items() if group}
+    return meanings
 
 
 def _agreed(entries: list[Entry]) -> Entry:
@@ -93,7 +116,8 @@ def _agreed(entries: list[Entry]) -> Entry:
     by_source = {entry.source: entry.weight for entry in sorted(entries, key=lambda e: e.weight)}
     best = max(entries, key=lambda entry: entry.weight)
     support = 0.0 if "schema" in by_source else sum(by_source.values()) - best.weight
-    return best._replace(weight=round(best.weight + _AGREEMENT * support, 2))
+    acts = next((e.subject_acts for e in entries if e.subject_acts is not None), None)
+    return best._replace(weight=round(best.weight + _AGREEMENT * support, 2), subject_acts=acts)
 
 
 def compile_lexicon(

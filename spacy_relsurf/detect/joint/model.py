@@ -12,8 +12,8 @@ from ...normalize import fold
 from ...storage import State
 from .decoder import Decoder
 from .lexicon import Entry, compile_lexicon, role_names
-from .priors import build_roles, fit_costs, group_by_sound, score_names
-from .steer import steered
+from .priors import Asked, build_roles, fit_costs, group_by_sound, score_names
+from .synonyms import steered
 from .tables import Costs, Tables
 
 _VOCABULARY = 60_000
@@ -27,6 +27,8 @@ class Learned:
     priors: dict[str, float] = field(default_factory=dict)  # added to a relation's
     label_bias: dict[str, float] = field(default_factory=dict)
     curve: list[float] = field(default_factory=list)  # by round, the share of labels unchanged
+    asked: Asked = field(default_factory=dict)
+    readable_names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,27 @@ class Model:
     costs: Costs = field(default_factory=Costs)
 
     @classmethod
-    def of(cls, index: NameIndex, seeds: list[Entry]) -> "Model":
-        roles = build_roles(index.graph)
-        offsets, rows = score_names(index, roles)
+    def of(cls, index: NameIndex, seeds: list[Entry], learned: Learned) -> "Model":
+        roles = build_roles(index.graph, learned.readable_names)
+        offsets, rows = score_names(index, roles, learned.asked)
         arrays = {"roles": roles, "name_offsets": offsets, "name_rows": rows}
         sounds = group_by_sound(index, offsets, rows)
         arrays |= zip(("sound_slots", "sound_offsets", "sound_keys"), sounds, strict=True)
-        return cls(index, arrays | _vocabulary(index), seeds, costs=fit_costs(index.graph))
+        return cls(index, arrays | _vocabulary(index), seeds, learned, fit_costs(index.graph))
 
     def taught(self, learned: Learned) -> "Model":
         return replace(self, learned=learned)
+
+    def asked_about(self, asked: Asked) -> "Model":
+        """The same model, with these names made likelier."""
+        offsets, rows = score_names(self.index, self.arrays["roles"], asked)
+        arrays = self.arrays | {"name_offsets": offsets, "name_rows": rows}
+        return replace(self, arrays=arrays, learned=replace(self.learned, asked=asked))
+
+    @property
+    def readable_names(self) -> dict[str, str]:
+        """Words for the relation labels and the type names whose own say nothing."""
+        return self.learned.readable_names
 
     @cached_property
     def labels(self) -> list[str]:

@@ -22,6 +22,10 @@ _BESIDE_WHOLE_NAME = 0.01  # words that are a whole name are seldom meant as a s
 _JOINING_POWER, _SPARSEST = 2.0, 0.1
 _ROLE_MARGIN = 10.0
 _SOUND_ALIKES = 24
+_NO_PERSON = 1e-5
+_INTEREST = 1.0  # how much likelier a name is for each time that the log holds it
+
+Asked = dict[str, int]  # how many of the log's questions hold each name
 
 
 def role_types(schema: Schema) -> list[str]:
@@ -33,7 +37,7 @@ def role_types(schema: Schema) -> list[str]:
     return [relation.object_type for relation in schema.relations] + roots
 
 
-def build_roles(graph: Graph) -> np.ndarray:
+def build_roles(graph: Graph, readable: dict[str, str]) -> np.ndarray:
     schema = graph.schema
     relations, labels = len(schema.relations), {label: i for i, label in enumerate(schema.labels)}
     subject_roots, object_roots = schema.end_roots[::2], schema.end_roots[1::2]
@@ -49,7 +53,7 @@ def build_roles(graph: Graph) -> np.ndarray:
     objects["relation"], objects["subject_root"] = np.arange(relations), subject_roots
     objects["label"] = [labels[relation.label] for relation in schema.relations]
     objects["prior"] = _PRIOR_POWER * np.log(facts / facts.max())
-    objects["prior"] += [_PLAIN_LINK * _is_plain_link(relation) for relation in schema.relations]
+    objects["prior"] += [_PLAIN_LINK * _is_plain_link(r, readable) for r in schema.relations]
     objects["name_prior"] = _NAME_POWER * np.log(facts / facts.max())
     # Good-Turing: new names are likely where many of the known ones occur just once.
     once = np.bincount(ends[counts == 1], minlength=2 * relations)[OBJECT::2]
@@ -77,14 +81,14 @@ def fit_costs(graph: Graph) -> Costs:
     )
 
 
-def _is_plain_link(relation: Relation) -> bool:
-    words = name_words(relation.subject_type) + name_words(relation.object_type)
-    return name_words(relation.name) == words
+def _is_plain_link(relation: Relation, readable: dict[str, str]) -> bool:
+    ends = (readable.get(name, name) for name in (relation.subject_type, relation.object_type))
+    return name_words(readable.get(relation.label, relation.name)) == name_words(" ".join(ends))
 
 
-def score_names(index: NameIndex, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def score_names(index: NameIndex, roles: np.ndarray, asked: Asked) -> tuple[np.ndarray, np.ndarray]:
     """For each key and role, log P(key | role) and the likeliest node: (offsets, rows)."""
-    node_offsets, node_roles, shares = _node_shares(index.graph, roles)
+    node_offsets, node_roles, shares = _node_shares(index, roles, asked)
     nodes = index.entries["node"]
     widths = np.diff(node_offsets)[nodes]
     entries = np.repeat(np.arange(len(nodes)), widths)
@@ -116,8 +120,11 @@ def score_names(index: NameIndex, roles: np.ndarray) -> tuple[np.ndarray, np.nda
     return offsets.astype(np.int32), rows[kept]
 
 
-def _node_shares(graph: Graph, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _node_shares(
+    index: NameIndex, roles: np.ndarray, asked: Asked
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """P(node | role) as sparse rows by node: (offsets, roles, shares)."""
+    graph = index.graph
     offsets, ends, counts = graph.end_counts
     relations = len(graph.schema.relations)
     owners = np.repeat(np.arange(len(graph)), np.diff(offsets))
@@ -127,10 +134,18 @@ def _node_shares(graph: Graph, roles: np.ndarray) -> tuple[np.ndarray, np.ndarra
     fame = degrees ** np.where(
         (roles["is_subject"] | roles["has_parent"])[root_roles], _FAME_POWER, 1.0
     )
+    # Among people, what bears no surname is a firm or the like, and is known by its role alone.
+    has_surname = np.zeros(len(graph), bool)
+    has_surname[index.entries["node"][index.entries["form"] == Form.SURNAME]] = True
+    is_personal = np.bincount(graph.node_types, has_surname)[graph.node_types] > 0
+    fame[roles["has_parent"][root_roles] & is_personal & ~has_surname] *= _NO_PERSON
     nodes = np.concatenate([owners[is_object], np.arange(len(graph))])
     node_roles = np.concatenate([ends[is_object] // 2, root_roles])
+    interest = np.ones(len(graph))
+    for name, count in asked.items():
+        interest[[n for n in index.named(name) if graph.names[n] == name]] += _INTEREST * count
     masses = np.concatenate([counts[is_object], fame])
-    shares = masses / np.bincount(node_roles, masses)[node_roles]
+    shares = np.minimum(masses / np.bincount(node_roles, masses)[node_roles] * interest[nodes], 1.0)
     order = np.argsort(nodes, kind="stable")
     starts = np.searchsorted(nodes[order], np.arange(len(graph) + 1))
     return starts, node_roles[order], shares[order]

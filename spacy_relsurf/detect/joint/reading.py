@@ -46,6 +46,8 @@ class Part:
     partial: bool = False  # only part of the name was said
     marked: bool = False  # a verb, or a type word that asks for things of its type
     quantity: Quantity | None = None
+    # Of a cue, where documents or synonyms show it: whether it runs as "A taught B" does.
+    subject_acts: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def _part(model: Model, tokens: list[str], start: int, end: int, kind: int, *res
     elif kind != UNKNOWN and source >= 0:
         entry = model.entries[source]
         details = {"source": entry.source, "marked": entry.kind in ("verb", "sought", "who")}
+        details["subject_acts"] = entry.subject_acts
     return Part(
         start,
         end,

@@ -41,7 +41,7 @@ class JointStrategy:
         from .training import seeded
 
         learned = (self._model or Model.from_state(self._saved, _gazetteer(sources).index)).learned
-        self._model = seeded(_gazetteer(sources).index).taught(learned)
+        self._model = seeded(_gazetteer(sources).index, learned)
 
     def model(self, sources: Mapping[str, Source]) -> Model:
         """The names belong to the gazetteer, which may be loaded after this strategy is."""

@@ -4,14 +4,17 @@ The classifier is linear in word n-grams. Its score for a label is added to ever
 the label, and it is trained on the decoder's output, so it learns only what the decoder gets wrong.
 """
 
+import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from .documents import plain_phrases, telling_phrases
+from ...lang.lexical import load_words
+from ...mining.phrases import PhraseFinder
 from .kernel import FIRST, KIND, STOP
 from .lexicon import Entry
 from .model import Model
@@ -21,24 +24,33 @@ from .tables import NAME
 _EPOCHS, _RATE, _DECAY = 60, 0.5, 1.0
 _NEW_LABEL_BIAS = -2.0
 _RELIABLE, _LEAST_COUNT = 0.7, 3
-_FAINTEST = 0.05
+_CUE_SCALE, _STRONGEST_CUE, _FAINTEST = 4.0, 5.0, 0.05
 
 Examples = list[tuple[list[str], list[str]]]  # lower-case tokens, and labels
 
 
-def label_cues(model: Model, examples: Examples) -> list[Entry]:
-    relations = {r.label: number for number, r in enumerate(model.index.graph.schema.relations)}
-    fillers = {entry.phrase for entry in model.seeds if entry.kind == "filler"}
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
+def label_cues(model: Model, examples: Examples) -> Iterator[Entry]:
+    """Cues for the phrases that nearly always come with one relation."""
+    lang = model.index.spelling.lang
+    relations, words = {r.label for r in model.index.graph.schema.relations}, load_words(lang)
+    finder = PhraseFinder(lang, {entry.phrase for entry in model.seeds if entry.kind == "filler"})
+    settled = {entry.phrase for entry in model.seeds if entry.source in ("schema", "language")}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
     view = View(model, [tokens for tokens, _ in examples])
     for question, (tokens, labels) in enumerate(examples):
-        given = [relations[label] for label in labels if label in relations]
-        for phrase in plain_phrases(_outside_names(tokens, view.spans[question]), fillers):
+        found = finder.phrases(_outside_names(tokens, view.spans[question]), 0, len(tokens))
+        for phrase in dict.fromkeys(phrase.text for phrase in found):
             totals[phrase] += 1
-            if given:
-                counts[phrase].update(given)
-    return list(telling_phrases(model, counts, totals, "labels", _RELIABLE, _LEAST_COUNT))
+            counts[phrase].update(label for label in labels if label in relations)
+    for phrase, by_label in counts.items():
+        for label, count in by_label.most_common(1):
+            share = count / (totals[phrase] + 1)
+            if count >= _LEAST_COUNT and share >= _RELIABLE and phrase not in settled:
+                weight = min(_CUE_SCALE * math.sqrt(share) * math.log10(count + 2), _STRONGEST_CUE)
+                for form in sorted({phrase, *words.inflections(phrase)} - settled):
+                    kind = "verb" if words.is_verb_form(form) else "cue"
+                    yield Entry(form, kind, label, round(weight, 2), "labels")
 
 
 def fit_classifier(model: Model, examples: Examples) -> Model:

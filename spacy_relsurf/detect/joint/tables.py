@@ -11,8 +11,10 @@ MAX_PHRASE_WORDS = 5
 FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN = range(7)
 # Lexicon entries that weigh other spans: the name that follows, and a label anywhere.
 BEFORE, BIAS = 7, 8
+# An entry for a name that is also an everyday phrase.
+EVERYDAY = 9
 # A filler's target says which sort it is. A light word may well be a name too.
-FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD = range(6)
+FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST = range(7)
 
 # The bytes that end a token in the decoder's input, and the one that ends a question.
 TOKEN_END, NUMBER_END, CONTINUED, QUESTION_END = b" ", b"\t", b"\v", b"\n"
@@ -53,19 +55,19 @@ class Costs(NamedTuple):
     subject_then_cue: float = 0.3
     name_then_type: float = 2.5  # "Italian books"
     type_then_name: float = 1.0  # "books from Italy"
-    apposition: float = 2.75
+    apposition: float = 3.5
     second_name: float = 3.0
     compound: float = 4.0  # of two cues side by side, the first only qualifies the second
     both_ends: float = 1.75  # few questions name both ends of a relation
     idle_verb: float = 4.5
     unspoken_subject: float = 3.0  # a name in a role whose subject nothing else speaks of
     lone_unknown: float = 8.0  # rare words alone are no question
-    unmet: float = 4.0
+    unmet: float = 5.2
     unconnected: float = 6.0
     unanchored: float = 3.0
-    type_anchored: float = 1.25  # with no name, but a word for the subject's type
+    type_anchored: float = 0.5  # with no name, but a word for the subject's type
     idle_role: float = 3.0
-    missing_fact: float = 2.0
+    missing_fact: float = 2.75
     # Search and weights
     beam_width: float = 7.5
     temperature: float = 1.15
@@ -124,6 +126,8 @@ WORD = np.dtype(
         ("edges", "i8"),  # the last edge that starts here
         ("type", "i8"),  # the root type that it is a sure word for, or -1
         ("after", "i8"),
+        ("everyday", "i8"),  # where the everyday phrase that starts here ends, or -1
+        ("is_asking", "?"),  # it asks for something, whatever the domain
         ("is_filler", "?"),
         ("is_function", "?"),
         ("is_cue", "?"),

@@ -12,7 +12,9 @@ EITHER_WAY = 0.1
 def is_two_way(edge: Edge, domain: Domain) -> bool:
     """A guessed cue may be the relation's opposite, as "parent" is of "child"."""
     is_directed = domain.is_loop(edge.relation) and not domain.traits[edge.relation].is_symmetric
-    return is_directed and (edge.cue is None or edge.cue.is_guess)
+    return is_directed and (
+        edge.cue is None or (edge.cue.is_guess and edge.cue.parts[0].subject_acts is None)
+    )
 
 
 def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: Domain) -> float:
@@ -21,6 +23,8 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
         if edge.cue is None or not domain.is_loop(edge.relation):
             continue
         traits = domain.traits[edge.relation]
+        learned = edge.cue.parts[0].subject_acts
+        subject_acts = traits.subject_acts if learned is None else learned
         mentions = [
             (item, bearer)
             for item, home in zip(items, sketch.homes, strict=True)
@@ -34,9 +38,9 @@ def direction_cost(sketch: Sketch, items: list[Item], wording: Wording, domain: 
             for other in sketch.edges_at(end)
             if other.cue and other is not edge and all(home != end for _, home in mentions)
         ]
-        if found := _nearest(edge.cue, mentions, wording, is_verb=traits.subject_acts):
+        if found := _nearest(edge.cue, mentions, wording, is_verb=subject_acts):
             variable, acts = found
-            if (variable == edge.subject) != (acts == traits.subject_acts):
+            if (variable == edge.subject) != (acts == subject_acts):
                 is_free = traits.is_symmetric or is_two_way(edge, domain)
                 cost += EITHER_WAY if is_free else _WRONG_WAY
     return cost

@@ -48,7 +48,8 @@ class Domain:
         return [entry for entry in entries if KINDS[entry.kind] == kind and entry.weight >= least]
 
     def words_of(self, relation: int) -> list[str]:
-        return name_words(self.schema.relations[relation].name)
+        named = self.schema.relations[relation]
+        return name_words(self.model.readable_names.get(named.label, named.name))
 
     def is_loop(self, relation: int) -> bool:
         return self.ends[relation][0] == self.ends[relation][1]
@@ -73,7 +74,7 @@ class Domain:
             self.grammar.degrees[word],
             key=lambda degree: (
                 len(nouns & set(degree.measures)),
-                degree.measures[0] not in ("date", "birth"),
+                degree.measures[0] != "date",
             ),
         ).sign
 

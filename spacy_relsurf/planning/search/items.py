@@ -10,7 +10,7 @@ from .patterns import Range
 ItemKind = Literal["type", "name", "value", "relation", "superlative", "comparative", "plain"]
 
 SURE_CUE = 4.0
-_GUESSED = ("vectors", "log", "documents", "surface", "context")
+_GUESSED = ("vectors", "log", "documents", "values", "surface", "context")
 
 
 @dataclass(eq=False)

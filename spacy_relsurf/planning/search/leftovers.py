@@ -35,7 +35,11 @@ def _items(items: list[Item]) -> Iterator[Span]:
 def _operators(inside: set[int], wording: Wording) -> Iterator[Span]:
     for start, end, names in set(wording.operators) - wording.used:
         only_adds = end == start + 1 and wording.is_a(start, "adding")  # "show more books"
-        if names & BINDING and start not in inside and not only_adds:
+        # Last, after a light verb, it is a preposition: "what does it come under".
+        is_stranded = wording.next_word(end) == len(wording.words) and wording.is_a(
+            start - 1, "light"
+        )
+        if names & BINDING and start not in inside and not (only_adds or is_stranded):
             yield start, end
 
 

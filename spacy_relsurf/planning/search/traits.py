@@ -8,7 +8,7 @@ import numpy as np
 from ...graph.model import Graph
 from ...lang import load_language
 from ...names.units import unit_sizes
-from ...normalize import fold, name_words
+from ...normalize import fold
 
 _MOSTLY, _FEW = 0.9, 1000
 
@@ -24,6 +24,8 @@ class Traits(NamedTuple):
 
 
 def find_traits(graph: Graph, lang: str) -> list[Traits]:
+    from ...lang.lexical import load_words
+
     syntax, found = load_language(lang).syntax, []
     for number, relation in enumerate(graph.schema.relations):
         subjects, objects = graph.triples[graph.triples[:, 1] == number][:, ::2].T.astype(np.int64)
@@ -41,7 +43,7 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
         written = "".join(graph.names[node] for node in comparable)
         found.append(
             Traits(
-                _subject_acts(relation.name, lang),
+                load_words(lang).names_an_act(relation.name),
                 bool(len(mirrored) and np.mean(mirrored) > _MOSTLY),
                 bool(np.diff(subjects).all()),
                 yes,
@@ -55,16 +57,3 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
             )
         )
     return found
-
-
-def _subject_acts(name: str, lang: str) -> bool:
-    from ...lang.lexical import load_words
-
-    language, known, words = load_language(lang), load_words(lang), name_words(name) or [""]
-    if words[-1] in language.prepositions:
-        return words[-1] not in language.syntax.get("agent", [])
-    # A verb is named by an inflected form, and has more forms in common use than a noun.
-    verb = words[0]
-    shares = [known.frequencies[form] for form in known.inflections(verb)]
-    forms = sum(share > max(shares) / 30 for share in shares)
-    return verb not in language.function_words and known.lemma(verb) != verb and forms > 2

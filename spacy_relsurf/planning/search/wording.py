@@ -31,8 +31,7 @@ class Grammar:
     def __init__(self, lang: str) -> None:
         self.language = language = load_language(lang)
         self.operators: dict[str, set[str]] = defaultdict(set)
-        idioms = [phrase for phrase in language.light_words if " " in phrase]  # "fall under"
-        for name, phrases in (language.operators | {"idiom": idioms}).items():
+        for name, phrases in language.operators.items():
             for phrase in phrases:
                 self.operators[fold(phrase)].add(name)
         classes = language.syntax | {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..errors import RelsurfError
+from ...errors import RelsurfError
 from .enrichment import DELTA
 
 if TYPE_CHECKING:

@@ -1,11 +1,13 @@
 """The words that may be said for a word of the schema, each with how surely it means the same."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...lang import load_language
+from ...lang.associations import load_associations
 from ...lang.lexical import load_words
 from ...lang.vectors import load_vectors
 from ...names.index import NameIndex
@@ -25,7 +27,7 @@ class Relative(NamedTuple):
     is_taken: bool = False  # it has another, likelier use
 
 
-class Kin:
+class Relatives:
     def __init__(self, index: NameIndex, reserved: set[str]) -> None:
         """`reserved` words have a job of their own, and are nobody's relatives."""
         self.index, self.reserved, lang = index, reserved, index.spelling.lang
@@ -39,11 +41,15 @@ class Kin:
         self.incoming = np.bincount(triples[:, 2], minlength=len(index.graph))
         subjects = np.count_nonzero(np.diff(triples[:, 0])) + 1
         self.least_facts = min(_CATEGORY_FACTS, max(_CATEGORY_SHARE * subjects, 2))
+        self.is_category = cache(self._is_category)
 
-    def is_category(self, word: str) -> bool:
+    def _is_category(self, word: str) -> bool:
         """A much-used name, which must not be lost to a guess that it is a cue."""
         nodes = [*self.index.named(word), *self.index.named(self.words.lemma(word))]
         return any(self.incoming[node] >= self.least_facts for node in nodes)
+
+    def is_taken(self, word: str) -> bool:
+        return word in self.reserved or word in self.language.light_words or self.is_category(word)
 
     def by_form(self, word: str) -> Iterator[Relative]:
         yield Relative(word, 0.0)
@@ -63,12 +69,20 @@ class Kin:
         yield from (relative for relative in found if relative.word not in self.reserved)
 
     def by_meaning(self, phrase: str) -> Iterator[Relative]:
-        neighbours = self.vectors.neighbours(phrase, _COSINES[0]) if self.vectors else {}
+        associations = load_associations(self.words.lang)
+        return self._graded(associations.neighbours(phrase, _COSINES[0]) if associations else {})
+
+    def in_common(self, phrases: dict[str, float]) -> Iterator[Relative]:
+        """The words for what some weighted phrases share: "child" for "son" and "daughter"."""
+        if self.vectors and phrases:
+            yield from self._graded(self.vectors.neighbours(phrases, _COSINES[0]))
+
+    def _graded(self, neighbours: dict[str, float]) -> Iterator[Relative]:
         for word, cosine in neighbours.items():
             discount = float(np.interp(cosine, _COSINES, _COSINE_DISCOUNTS))
             forms = [word, *self.words.inflections(word)] if word not in self.reserved else []
             for form in (form for form in forms if form not in self.reserved):
-                is_taken = form in self.language.light_words or self.is_category(form)
+                is_taken = self.is_taken(form)
                 is_verb = self.words.is_verb_form(form) and cosine < _SYNONYM
                 yield Relative(form, discount, "vectors", is_verb, is_taken and cosine < _SYNONYM)
 

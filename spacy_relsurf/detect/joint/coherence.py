@@ -3,9 +3,22 @@
 import numpy as np
 
 from ...names.keys import compiled
-from .tables import CUE, FILLER, NAME, PLAIN, PREPOSITION, SOUGHT, TYPE, UNKNOWN, Lattice, Tables
+from .tables import (
+    CUE,
+    FILLER,
+    N_WORDS,
+    NAME,
+    PLAIN,
+    PREPOSITION,
+    SOUGHT,
+    TYPE,
+    UNKNOWN,
+    Lattice,
+    Tables,
+)
 
 _NONE, _ONE = np.uint64(0), np.uint64(1)
+_RULED_OUT = 50.0
 
 
 @compiled
@@ -26,8 +39,21 @@ def closing_score(tables: Tables, lattice: Lattice, paths: np.ndarray, last: int
             return -tables.costs.lone_unknown
         at = paths[at].back
     path, items = paths[last], items[:count]
+    if count == 1 and _is_small_talk(lattice, items[0]):
+        return -_RULED_OUT
     penalty = _apart(tables, lattice, items) + _unasked(tables, lattice, path, items)
     return -penalty - _idle(tables, lattice, path, items)
+
+
+@compiled
+def _is_small_talk(lattice: Lattice, item: int) -> bool:
+    """Whether a name is an everyday phrase that nothing asks about, as in "please stop"."""
+    edge, is_everyday, is_asked = lattice.edges[item], False, False
+    for i in range(lattice.sizes[N_WORDS]):
+        word = lattice.words[i]
+        is_everyday |= word.first == edge.first and word.everyday == edge.end
+        is_asked |= word.is_asking and not edge.first <= word.first < edge.stop
+    return edge.kind == NAME and is_everyday and not is_asked
 
 
 @compiled

@@ -5,11 +5,11 @@ from typing import Literal
 
 from spacy.tokens import Doc
 
-from ..errors import RelsurfError
-from ..graph.schema import name_label
-from ..storage import State
-from .data import TrainingData
-from .protocols import Detection, Evidence, Mention, Source, Strategy
+from ...errors import RelsurfError
+from ...graph.schema import name_label
+from ...storage import State
+from ..data import TrainingData
+from ..protocols import Detection, Evidence, Mention, Source, Strategy
 
 Weights = dict[str, float]
 Method = Literal["unweighted", "weighted", "highest"]

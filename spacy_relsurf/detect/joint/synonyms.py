@@ -4,6 +4,7 @@ from difflib import get_close_matches
 
 from ...errors import RelsurfError
 from ...graph.schema import Schema
+from ...lang import load_language
 from ...names.index import NameIndex
 from ...normalize import name_words, split_words
 from .lexicon import Entry
@@ -47,6 +48,13 @@ def check_rules(index: NameIndex) -> None:
             )
 
 
+def _subject_acts(phrase: str, lang: str) -> bool | None:
+    """A phrase such as "reports to" runs from subject to object, however the relation is named."""
+    language, last = load_language(lang), phrase.lower().split()[-1]
+    of, by = (language.syntax.get(name, [])[:1] for name in ("of", "agent"))
+    return last not in by if last in language.prepositions and last not in of else None
+
+
 def steered(entries: list[Entry], index: NameIndex) -> list[Entry]:
     key, rules = index.spelling.key, index.steering.rules
     if not rules:
@@ -61,7 +69,8 @@ def steered(entries: list[Entry], index: NameIndex) -> list[Entry]:
             continue
         silenced.add(key(rule.phrase))
         weight = _WEIGHT * len(rule.phrase.split())
-        added += [Entry(rule.phrase, kind, target, weight, "synonyms") for kind, target in meanings]
+        acts = _subject_acts(rule.phrase, index.spelling.lang)
+        added += [Entry(rule.phrase, *meaning, weight, "synonyms", acts) for meaning in meanings]
         if rule.blocks:
             added.append(Entry(rule.phrase, "filler", "function", 0.0, "synonyms"))
     kept = [
