@@ -102,7 +102,7 @@ function offer(completions) {
 
 box.addEventListener("input", async () => {
   const text = box.value;
-  const found = /\S\S$/.test(text) ? await call(`complete?${new URLSearchParams({ text })}`).catch(() => []) : [];
+  const found = /\S$/.test(text) ? await call(`complete?${new URLSearchParams({ text })}`).catch(() => []) : [];
   if (box.value === text) offer(found.filter((each) => each.text.toLowerCase() !== text.toLowerCase()));
 });
 
