@@ -24,7 +24,7 @@ from spacy_relsurf.planning.words import Question
 
 from .notation import NotationError
 
-MAX_ITEMS, MAX_WORDS, MAX_ACTIONS = 64, 64, 60
+MAX_WORDS, MAX_ACTIONS = 64, 60
 NEEDED = 100.0  # the relevance of an item that the plan uses
 
 
@@ -90,7 +90,7 @@ class ExampleMaker:
         scores = relevance(features.clues, self.profile)
         used = [position for kind, position in actions if kind != WORD and position >= 0]
         scores[used] = scores[self.profile.tables[used]] = NEEDED
-        items = most_relevant(scores, MAX_ITEMS)
+        items = most_relevant(scores)
         return Example(
             " <- ".join(question.turns),
             self.schema,

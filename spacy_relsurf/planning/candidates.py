@@ -1,11 +1,12 @@
 """One way to understand a question, with what its plan gives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..detect.joint.reading import Part, Reading
 from ..query.algebra import Plan
-from ..query.results import Result
+from ..query.results import Cell, Result
 
 
 class Name(NamedTuple):
@@ -28,3 +29,12 @@ class Candidate:
     notes: tuple[str, ...] = ()  # sentences on names that were misspelt or partial
     doubt: str = ""  # a sentence on namesakes, if this was chosen among some
     lists_facts: bool = False  # each row is a subject, a relation and an object
+
+    @cached_property
+    def cells(self) -> frozenset[Cell]:
+        return frozenset(rounded(cell) for row in self.result.rows for cell in row) - {None}
+
+
+def rounded(cell: Cell) -> Cell:
+    """Two ways to one sum may differ in the last digits."""
+    return float(f"{cell:.9g}") if isinstance(cell, float) else cell

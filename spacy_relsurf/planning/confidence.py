@@ -12,6 +12,7 @@ from .signs import SIGNS
 FILE = "confidence.npz"
 # How often the rule search is right against the network, on the dev sets of graphs with a log.
 _TAUGHT_SEARCH = 0.8
+_DOUBTFUL = 0.3  # the network's odds of declining
 
 
 @cache
@@ -39,6 +40,8 @@ def trusting_the_search(
     searched = next(
         (i for i, option in enumerate(options) if option.searched and option.cells), None
     )
+    if signs[0, SIGNS.index("declining")] > _DOUBTFUL:
+        return sure
     groups = signs[:, SIGNS.index("groups")]
     if searched is None or max(groups * sure) > max(_TAUGHT_SEARCH, sure[searched]):
         return sure

@@ -14,9 +14,9 @@ from .profile import Profile
 
 WEIGHTS = Path(__file__).with_name("weights")
 MAX_ACTIONS = 64
-_BEAM, _MOST_SPELLINGS, _MAX_VALUE_WORDS = 6, 8, 24
+_BEAM, _MOST_SPELLINGS, _MAX_VALUE_WORDS = 5, 6, 24
 # How far a hypothesis may fall behind the best, in nats.
-_MARGIN = 5.0
+_MARGIN = 4.0
 _KIND_NAMES = list(KINDS)
 
 

@@ -19,7 +19,7 @@ CLUES = (
     *("word of cell", "cell", "longest cell", "in range"),
 )
 SHAPES = ("number", "year", "capital", "upper", "quoted", "mark", "rare", "very rare")
-MAX_ITEMS = 80
+MAX_ITEMS = 64
 _CLUE = {name: number for number, name in enumerate(CLUES)}
 _RELEVANCE = np.array([1.0, 0.5, 0.5, 0.5, 0.2, 0.3, 0.1, 0.3, 0.2, 0.6, 0.05], np.float32)
 _WANTED_TRAITS = np.array([{"label": 0.4, "key": 0.2, "date": 0.2}.get(t, 0.0) for t in TRAITS])
@@ -103,8 +103,8 @@ def relevance(clues: np.ndarray, profile: Profile) -> np.ndarray:
     return scores
 
 
-def most_relevant(scores: np.ndarray, count: int = MAX_ITEMS) -> np.ndarray:
-    return np.sort(np.argsort(-scores, kind="stable")[:count])
+def most_relevant(scores: np.ndarray) -> np.ndarray:
+    return np.sort(np.argsort(-scores, kind="stable")[:MAX_ITEMS])
 
 
 def _is_grammar(question: Question, match: CellMatch) -> bool:

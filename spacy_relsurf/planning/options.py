@@ -9,7 +9,7 @@ from ..query.errors import PlanError, TooCostlyError
 from ..query.results import Cell, Result
 from ..query.tree import is_grouped, walk
 from .answers import as_answers
-from .candidates import Candidate
+from .candidates import Candidate, rounded
 from .catalog import Catalog
 from .detected import Detected, Placed
 from .learned import Proposal, Proposals
@@ -18,7 +18,7 @@ from .lookup import Fit
 from .refusal import Refusal
 
 # A less likely plan is run only while none has given an answer.
-_WORTH_RUNNING, _MOST_RUNS = 0.04, 5
+_WORTH_RUNNING, _MOST_RUNS = 0.08, 4
 _SHOWN_TEXTS = 3
 
 Search = Sequence[Candidate] | Refusal | None
@@ -35,7 +35,7 @@ class Option:
 
     @property
     def cells(self) -> frozenset[Cell]:
-        return frozenset() if isinstance(self.outcome, Refusal) else _cells(self.outcome)
+        return frozenset() if isinstance(self.outcome, Refusal) else self.outcome.cells
 
 
 @dataclass
@@ -109,18 +109,10 @@ class Trial:
         return f"Read '{said}' as {', '.join(texts[:_SHOWN_TEXTS])}{more}."
 
 
-def _cells(candidate: Candidate) -> frozenset[Cell]:
-    return frozenset(_rounded(cell) for row in candidate.result.rows for cell in row) - {None}
-
-
-def _rounded(cell: Cell) -> Cell:
-    return float(f"{cell:.9g}") if isinstance(cell, float) else cell
-
-
 def _identity(outcome: Candidate | Refusal) -> object:
     if isinstance(outcome, Refusal):
         return outcome.status, outcome.phrases
-    rows = dict.fromkeys(frozenset(map(_rounded, row)) for row in outcome.result.rows)
+    rows = dict.fromkeys(frozenset(map(rounded, row)) for row in outcome.result.rows)
     return tuple(rows) if len(rows) > 1 and _is_sorted(outcome.plan) else frozenset(rows)
 
 
@@ -138,11 +130,11 @@ def _add_search(options: list[Option], found: Sequence[Candidate]) -> None:
 def _agreed(option: Option, own: Candidate, found: Sequence[Candidate]) -> Candidate | None:
     """Where the two agree the search has a say: it knows the roles, and tells namesakes apart."""
     first = found[0]
-    if option.cells == _cells(first):
+    if option.cells == first.cells:
         own = replace(own, relations=first.relations, names=first.names, reading=first.reading)
         is_same = len(own.answers) == len(first.answers) and not _is_sorted(own.plan)
         return replace(own, answers=first.answers) if is_same else own
-    if first.doubt and option.cells == frozenset().union(*map(_cells, found)):
+    if first.doubt and option.cells == frozenset().union(*(each.cells for each in found)):
         is_total = any(isinstance(part, a.Select) and is_grouped(part) for part in walk(own.plan))
         return None if is_total else first
     wants_all = option.proposal and option.proposal.spelt.actions[1].kind == "all"
