@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from .. import algebra as a
-from ..tree import is_grouped
+from ..kinds import kind_of
+from ..tree import free_sources, is_grouped
 from .conditions import compare_terms, test_of
 from .expressions import key_of, term_of
 from .frames import Draft, Frame, Term
@@ -20,7 +21,7 @@ class Queries(Draft):
         if isinstance(query, a.Combine):
             branches = _branches(query)
             return self._side_by_side(branches) if _are_apart(branches) else self._combine(query)
-        scope = Joiner(self, query, None).join()
+        scope = Joiner(self, query := self._regrouped(query), None).join()
         frame: Scope | Groups = Groups(query, scope) if is_grouped(query) else scope
         terms = [frame.known(column) or term_of(column, frame) for column in query.columns]
         outputs = list(map(frame.variable_of, terms))
@@ -37,6 +38,19 @@ class Queries(Draft):
         lines, order = frame.pattern() + having, order_of(keys)
         found = Selection(lines, outputs, keys, order, query.distinct, query.offset, query.limit)
         return found.ranked(frame) if query.ties and keys and query.limit else found
+
+    def _regrouped(self, select: a.Select) -> a.Select:
+        """Distinct rows in the order of a value that they lack: each goes by its first value."""
+        if not select.distinct or len(select.order_by) != 1 or is_grouped(select):
+            return select
+        (order,) = select.order_by
+        if order.by in select.columns or free_sources(select):
+            return select
+        if kind_of(order.by, select.sources, self.mapping.dataset) == "text":
+            return select
+        first = a.Aggregate("max" if order.descending else "min", order.by)
+        order_by = (replace(order, by=first),)
+        return replace(select, distinct=False, group_by=select.columns, order_by=order_by)
 
     def first_cell(self, query: a.Query, frame: Frame) -> Term:
         selection = self.selection(query).at_most(1)
