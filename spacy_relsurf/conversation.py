@@ -24,12 +24,14 @@ class Context(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     turns: list[Annotated[str, StringConstraints(max_length=MAX_CHARACTERS)]] = Field(
-        [],
+        default=[],
         max_length=MAX_EARLIER_TURNS + 1,
         description="The last question, after those that it leaned on.",
     )
     readings: list[Annotated[str, StringConstraints(max_length=_LONGEST_READING)]] = Field(
-        [], max_length=MAX_READINGS, description="That question's readings, if it was in doubt."
+        default=[],
+        max_length=MAX_READINGS,
+        description="That question's readings, if it was in doubt.",
     )
 
 

@@ -11,6 +11,7 @@ import spacy
 import srsly
 from spacy.language import Language
 
+from .components.answer import AnswerComponent
 from .components.base import components_of
 from .components.factories import SOURCES
 from .components.inputs import Inputs, Sources, load_data
@@ -87,6 +88,9 @@ def train(
         return nlp
     with replacing(Path(output)) as folder:
         _initialize(nlp, graph=graph, **settings)
+        for name, pipe in nlp.pipeline:
+            if isinstance(pipe, AnswerComponent):
+                pipe.keep_corrections(Path(output, name))
         _save(nlp, find_enricher(nlp).graph, folder, Path(output))
     return nlp
 

@@ -147,6 +147,11 @@ def test_a_defined_term_applies_at_once_and_spans_stay_in_place(nlp):
     assert [span.text for span in doc.spans["relsurf"]] == ["Omar Haddad"]
 
 
+def test_a_term_leaves_names_alone(nlp):
+    nlp.get_pipe("relsurf_answer").define("lee", "price under 15")
+    assert "Ann Lee" in nlp("how many orders does Ann Lee have")._.relsurf_restatement
+
+
 def test_a_formula(nlp):
     nlp.get_pipe("relsurf_answer").define("takings", "price * quantity")
     conversation = Conversation(nlp)
@@ -160,12 +165,13 @@ def test_a_definition_in_the_synonyms_file(nlp):
     assert rows(nlp("how many bulk orders are there")) == [[2]]
 
 
-def test_corrections_are_saved_and_outlast_an_update(folder, tmp_path, relsurf):
+def test_corrections_are_saved_and_outlast_updating_and_training(folder, tmp_path, relsurf):
     model = shutil.copytree(folder / "model", tmp_path / "model")
     assert relsurf("teach", model, "big order => price over 500").exit_code == 0
     assert relsurf("teach", model, "total quantity in the west").exit_code == 0
     (tmp_path / "orders.csv").write_text(ORDERS + "7,Bo Chen,West,900,1\n")
     update(model, tmp_path / "orders.csv")
+    train(tmp_path / "orders.csv", model)
     assert relsurf("teach", model).stdout.splitlines() == [
         "big order => price over 500",
         "total quantity in the west => total quantity of orders with region West",

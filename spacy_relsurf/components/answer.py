@@ -1,19 +1,21 @@
 """`relsurf_answer`: plans the query for a reading, runs it and attaches the answers."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc
 
-from ..answering import MAX_CHARACTERS, MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
-from ..corrections.readings import Lesson, Lessons, picked, readings_of
-from ..corrections.terms import Rewriting, Terms, key_of, spaced_words
+from ..answering import MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
+from ..corrections.readings import picked, readings_of
+from ..corrections.taught import Taught
+from ..corrections.terms import Rewriting, Terms, spaced_words
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
 from ..detect.joint.reading import Reading
-from ..detect.joint.synonyms import is_definition
 from ..errors import RelsurfError
 from ..explaining import explanation, planned_detection, query_data
 from ..graph.records import Dataset
@@ -32,7 +34,7 @@ from ..query.backends import SqlBackend
 from ..query.engine import Engine
 from ..query.results import Result
 from ..query.sparql import SparqlWriter
-from ..storage import State
+from ..storage import State, state_from_disk
 from .base import Component
 from .enrich import Enricher
 from .outputs import register_answer_extensions, slot, write_json
@@ -43,6 +45,8 @@ class AnswerComponent(Component):
     _profile: State | None
     _answerer: Answerer | None
     _writer: SparqlWriter | None
+    _glossary: Glossary | None
+    _terms: Terms | None
 
     def __init__(
         self,
@@ -65,8 +69,7 @@ class AnswerComponent(Component):
         self.endpoint, self.timeout, self.limit = endpoint, timeout, limit
         self.min_confidence, self.today = min_confidence, today
         self._encoder: Encoder | None = None
-        self._definitions: dict[str, str] = {}
-        self._lessons = Lessons()
+        self._taught = Taught()
         self._hold([], None)
         super().__init__(name, lang, [enricher])
 
@@ -150,7 +153,7 @@ class AnswerComponent(Component):
         if self._glossary is None:
             model = self.strategy.model(self.enricher.sources)
             roles = {r.label: r.object_type for r in self.graph.schema.relations}
-            self._glossary = Glossary(getattr(model, "readable_names", {}), roles)
+            self._glossary = Glossary(model.readable_names, roles)
         return self._glossary
 
     def restate(self, plan: Plan) -> str:
@@ -159,18 +162,12 @@ class AnswerComponent(Component):
     @property
     def corrections(self) -> dict[str, str]:
         """Each term that `define` was given and each confirmed question, with its meaning."""
-        return self._definitions | {x.question: x.restatement for x in self._lessons.learned}
+        return self._taught.listed()
 
     def define(self, term: str, meaning: str) -> None:
         """From now on, read `term` in any question as the words of `meaning`."""
-        self.require_trained()
-        if not key_of(term) or not key_of(meaning) or len(term + meaning) > MAX_CHARACTERS:
-            raise RelsurfError(
-                "A definition needs a term and its meaning, as in 'heavy => weight over 20', and "
-                f"at most {MAX_CHARACTERS:,} characters."
-            )
-        self._drop_term(term)
-        self._definitions[term.strip()] = meaning.strip()
+        self._taught.define(term, meaning)
+        self._terms = None
 
     def confirm(self, doc: Doc, reading: int = 0) -> str:
         """From now on, read an answered Doc's question, and those like it, in this way.
@@ -191,34 +188,23 @@ class AnswerComponent(Component):
             )
         asked, rewriting = self._asked(doc)
         own = self._own(asked, rewriting)
-        pool = (c for response in (own, self._taught(asked, own)) for c in readings_of(response))
+        pool = (c for response in (own, self._corrected(asked, own)) for c in readings_of(response))
         meant = next((c for c in pool if self.restate(c.plan) == offered[reading]), None)
         if meant is None:
             raise RelsurfError(f"'{doc.text}' is no longer read in that way. Ask it again.")
-        self._lessons.add(asked, own, meant, self.restate)
+        self._taught.lessons.add(asked, own, meant, self.restate)
         return offered[reading]
 
     def forget(self, text: str) -> None:
         """Undo `define` for a term, or `confirm` for a question."""
-        if not self._drop_term(text) and not self._lessons.remove(text):
-            raise RelsurfError(f"'{text}' was not taught. These were: {list(self.corrections)}.")
-
-    def _drop_term(self, term: str) -> bool:
-        before, key = self._definitions, key_of(term)
-        self._definitions = {t: meaning for t, meaning in before.items() if key_of(t) != key}
+        self._taught.forget(text)
         self._terms = None
-        return len(self._definitions) < len(before)
 
-    @property
-    def terms(self) -> Terms:
-        """Those of the synonyms file, and over them those that `define` was given."""
-        if self._terms is None:
-            index = self.index
-            assert index
-            rules = (r for r in index.steering.rules if not r.blocks)
-            in_file = {r.phrase: r.target for r in rules if is_definition(r.target, index)}
-            self._terms = Terms(in_file | self._definitions, self.dataset)
-        return self._terms
+    def keep_corrections(self, folder: Path) -> None:
+        """Take over those of the component that is saved there, if one is and can be read."""
+        with suppress(RelsurfError, OSError):
+            self._taught = Taught.from_state(state_from_disk(folder)["learned"])
+            self._terms = None
 
     def asked(self, doc: Doc) -> Asked:
         """The question, with what the relation detector makes of it and of its earlier turns."""
@@ -228,8 +214,10 @@ class AnswerComponent(Component):
         read = partial(self.strategy.readings, sources=self.enricher.sources)
         said = doc.user_data.get(slot(f"{self.enricher.key}_earlier"), ())[-MAX_EARLIER_TURNS:]
         words = (zip(*spaced_words(text), strict=True) for text in filter(is_plannable, said))
-        turns = [*(Doc(doc.vocab, *map(list, each)) for each in words), doc]
-        rewriting = self.terms.rewrite(turns, lambda turn: read(turn, count=1)[0])
+        turns = [*(Doc(doc.vocab, list(texts), list(spaces)) for texts, spaces in words), doc]
+        assert self.index
+        self._terms = self._terms or self._taught.terms(self.index, self.dataset)
+        rewriting = self._terms.rewrite(turns, lambda turn: read(turn, count=1)[0])
         *earlier, doc = rewriting.turns if rewriting else turns
         before = [
             (turn.text, read(turn, count=1)[0]) for turn in earlier if is_plannable(turn.text)
@@ -247,7 +235,7 @@ class AnswerComponent(Component):
 
     def _respond(self, doc: Doc) -> Response:
         asked, rewriting = self._asked(doc)
-        response = self._taught(asked, self._own(asked, rewriting))
+        response = self._corrected(asked, self._own(asked, rewriting))
         if pick := doc.user_data.get(slot(f"{self.enricher.key}_pick")):
             response = picked(response, pick, self.restate)
         return rewriting.restored(response) if rewriting else response
@@ -258,9 +246,11 @@ class AnswerComponent(Component):
             return rewriting.heeded(asked, response, self.answerer, self.run, self.dataset)
         return response
 
-    def _taught(self, asked: Asked, response: Response) -> Response:
+    def _corrected(self, asked: Asked, response: Response) -> Response:
         language = load_language(self.lang)
-        return self._lessons.apply(asked, response, self.answerer, self.run, self.restate, language)
+        return self._taught.lessons.apply(
+            asked, response, self.answerer, self.run, self.restate, language
+        )
 
     def _sentence(self, response: Response) -> str:
         if chosen := response.chosen:
@@ -302,8 +292,7 @@ class AnswerComponent(Component):
         self._profile = self._answerer = self._writer = None
         self._trusts_search = False
         self._backends: dict[str | None, SqlBackend] = {}
-        self._glossary: Glossary | None = None
-        self._terms: Terms | None = None
+        self._glossary = self._terms = None
 
     def _to_state(self) -> State:
         return {
@@ -311,8 +300,7 @@ class AnswerComponent(Component):
             "dataset": self.dataset.to_state(),
             "profile": self._profile,
             "trusts_search": self._trusts_search,
-            "definitions": list(self._definitions.items()),
-            "lessons": self._lessons.learned,
+            **self._taught.to_state(),
             "encoder": self._encoder and self._encoder.to_state(),
         }
 
@@ -320,8 +308,7 @@ class AnswerComponent(Component):
         traits = [Traits(*traits) for traits in state["traits"]]
         self._hold(traits, state["dataset"] and Dataset.from_state(state["dataset"]))
         self._profile, self._trusts_search = state["profile"], state["trusts_search"]
-        self._definitions = dict(state.get("definitions", ()))
-        self._lessons = Lessons([Lesson(*lesson) for lesson in state.get("lessons", ())])
+        self._taught = Taught.from_state(state)
         self._encoder = state["encoder"] and Encoder.from_state(state["encoder"])
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -128,8 +128,12 @@ class Terms:
         uses = [list(self._uses(turn)) for turn in turns] if self._meanings else []
         if not any(uses):
             return None
-        if any(use.formula for each in uses for use in each):
-            uses = _with_stand_ins(turns, uses, read)
+        readings = list(map(read, turns))
+        uses = [
+            [use for use in used if not _is_in_a_name(use, reading)]
+            for used, reading in zip(uses, readings, strict=True)
+        ]
+        uses = _with_stand_ins(turns, uses, readings)
         written = [self._written(*pair) for pair in zip(turns, uses, strict=True)]
         notes = [f"Read '{turns[-1][u.start : u.end].text}' as {u.meaning}." for u in uses[-1]]
         return Rewriting([doc for doc, _ in written], uses, written[-1][1], notes)
@@ -171,15 +175,21 @@ def spaced_words(text: str) -> list[tuple[str, bool]]:
     return [(word.text, text[word.end : word.end + 1].isspace()) for word in Question(text).words]
 
 
+def _is_in_a_name(use: Use, reading: Reading) -> bool:
+    names = (p for p in reading.parts if p.kind == "name" and not (p.inexact or p.partial))
+    longer = (name for name in names if name.end - name.start > use.end - use.start)
+    return any(name.start <= use.start and use.end <= name.end for name in longer)
+
+
 def _with_stand_ins(
-    turns: list[Doc], uses: list[list[Use]], read: Callable[[Doc], Reading]
+    turns: list[Doc], uses: list[list[Use]], readings: list[Reading]
 ) -> list[list[Use]]:
     """A column can stand for a formula if nothing else that was said refers to it."""
     taken: set[str] = set()
-    for turn, used in zip(turns, uses, strict=True):
+    for turn, used, reading in zip(turns, uses, readings, strict=True):
         inside = {position for use in used for position in range(use.start, use.end)}
         taken.update(stem(fold(token.text)) for token in turn if token.i not in inside)
-        taken.update(*(part.labels for part in read(turn).parts if part.start not in inside))
+        taken.update(*(part.labels for part in reading.parts if part.start not in inside))
         taken.update(*(key_of(use.meaning) for use in used if not use.formula))
     formulas = {use.key: use.formula for used in uses for use in used if use.formula}
     chosen: dict[Key, Column] = {}

@@ -1,4 +1,4 @@
-"""A plan's conditions in words, as they follow a noun: "with a price over $5", "made by Acme"."""
+"""A plan's conditions in words, as they follow a noun: "with a price over $5", "made by X"."""
 
 import re
 from abc import abstractmethod

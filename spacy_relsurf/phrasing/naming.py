@@ -62,7 +62,9 @@ class Naming:
         words, column = self.header(table, name), table.column(name)
         if is_noun(words) or (not self.target(table, name) and not is_verbal(words)):
             return words
-        role = words_of(self._glossary.roles.get(column.relation, ""))
+        role, readable = self._glossary.roles.get(column.relation, ""), self._glossary.readable
+        # Where the relation's own name said nothing, its objects' is unlikely to.
+        role = readable.get(role, "") if column.relation in readable else words_of(role)
         return role if role and is_noun(role) and column.kind == "text" else words
 
     def is_code(self, table: Table, name: str) -> bool:

@@ -20,12 +20,14 @@ class Request(BaseModel):
 
 class Question(Request):
     text: Text | Annotated[list[Text], Field(min_length=1, max_length=MAX_TRANSCRIPTS)] | None = (
-        Field(None, description="A question or a reply, or a recogniser's n-best list.")
+        Field(default=None, description="A question or a reply, or a recogniser's n-best list.")
     )
     pick: int | None = Field(
-        None, ge=0, description="In place of `text`: the `pick` of one of the last alternatives."
+        default=None,
+        ge=0,
+        description="In place of `text`: the `pick` of one of the last alternatives.",
     )
-    context: Context | None = Field(None, description="That of the last reply.")
+    context: Context | None = Field(default=None, description="That of the last reply.")
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
@@ -39,7 +41,9 @@ class Question(Request):
 
 class Batch(Request):
     texts: list[Text] = Field(max_length=MAX_BATCH)
-    answer: bool = Field(False, description=f"Answer them too, {MAX_ANSWERED_BATCH} at most.")
+    answer: bool = Field(
+        default=False, description=f"Answer them too, {MAX_ANSWERED_BATCH} at most."
+    )
 
     @model_validator(mode="after")
     def _is_small_enough(self) -> Self:

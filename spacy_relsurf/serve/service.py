@@ -49,7 +49,7 @@ class Service:
         self.overview = Overview(title=title, tables=describe_tables(naming), examples=examples)
 
     def ask(self, question: Question) -> Reply:
-        state = question.context and question.context.model_dump()
+        state = question.context.model_dump() if question.context else None
         conversation = Conversation(self.nlp, state, component=self._component)
         with self._turn:
             if question.text is None:
