@@ -35,21 +35,27 @@ class Frame:
 
     def table_of(self, name: str) -> Table | None:
         source = self.holder(name).sources.get(name)
-        is_table = source and isinstance(source.table, str)
-        return self.naming.dataset.table(source.table) if is_table else None  # type: ignore[union-attr,arg-type]
+        table = source and source.table
+        return self.naming.dataset.table(table) if isinstance(table, str) else None
 
     def record_of(self, source: str) -> str:
         while source in self._same:
             source = self._same[source]
         return source
 
+    def column_of(self, part: object) -> Key | None:
+        """The table and column, if the part is a table's field."""
+        if isinstance(part, a.Field) and (table := self.table_of(part.source)):
+            return Key(table, part.column)
+        return None
+
     def identity(self, part: object) -> Key | None:
-        table = self.table_of(part.source) if isinstance(part, a.Field) else None
-        return table and self.naming.identity(table, part.column)  # type: ignore[attr-defined]
+        column = self.column_of(part)
+        return self.naming.identity(*column) if column else None
 
     def target(self, part: object) -> Key | None:
-        table = self.table_of(part.source) if isinstance(part, a.Field) else None
-        return table and self.naming.target(table, part.column)  # type: ignore[attr-defined]
+        column = self.column_of(part)
+        return self.naming.target(*column) if column else None
 
     def is_own(self, part: object) -> bool:
         return isinstance(part, a.Field) and self.record_of(part.source) == self.subject
@@ -98,18 +104,13 @@ class Frame:
 
     def verb(self, part: object) -> str:
         """The header of the subject's own column, if that reads as a predicate."""
-        if not (
-            isinstance(part, a.Field)
-            and self.is_own(part)
-            and (table := self.table_of(part.source))
-        ):
-            return ""
-        header = self.naming.header(table, part.column)
+        column = self.column_of(part)
+        header = self.naming.header(*column) if column and self.is_own(part) else ""
         return header if is_verbal(header) else ""
 
     def is_code(self, part: object) -> bool:
-        table = self.table_of(part.source) if isinstance(part, a.Field) else None
-        return bool(table and self.naming.is_code(table, part.column))  # type: ignore[attr-defined]
+        column = self.column_of(part)
+        return bool(column and self.naming.is_code(*column))
 
     def measure(self, expression: a.Expression) -> Column:
         """The kind, unit and scale of an expression's values."""
@@ -137,8 +138,9 @@ class Frame:
                 return term
             query, table = self.sources[near.source].table, self.table_of(far.source)
             if not isinstance(query, str) and near.column == "0" and table:
-                is_select = isinstance(query, a.Select)
-                return a.In(far, replace(query, columns=query.columns[:1]) if is_select else query)  # type: ignore[union-attr,call-arg]
+                if isinstance(query, a.Select):
+                    query = replace(query, columns=query.columns[:1])
+                return a.In(far, query)
             own = self.identity(near)
             if own and own == self.identity(far) and self.table_of(near.source).owner:  # type: ignore[union-attr]
                 if (first := self.record_of(near.source)) != (last := self.record_of(far.source)):

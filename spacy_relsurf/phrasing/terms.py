@@ -61,13 +61,13 @@ class Terms(ABC):
                 return spaced(self._total(expression), self._among(expression, where))
             case a.Share(of, where):
                 whole = self.counted(of) or self._total(of)
-                part = self._among(of, where) if where else ""
+                narrowed = self._among(of, where)
                 return spaced(
                     "percentage of" if where else "share of",
                     "all" * (not where),
                     whole,
                     self._among(of, of.where),
-                    part,
+                    narrowed,
                 )
         return self.nested(expression)
 
