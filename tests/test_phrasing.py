@@ -83,6 +83,11 @@ CASES = [
         "Guest C, Guest D, Guest E and 2 more.",
     ),
     (
+        of_orders(count, region, group_by=(region,)),
+        "number of orders per region",
+        "Number of orders per region: East, 2; West, 2.",
+    ),
+    (
         a.Select((CUSTOMER,), (city,), equal(name, "Bo Chen")),
         "city of the customer Bo Chen",
         "The city of Bo Chen is York.",

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..graph.records import ROW, Dataset, Table
 from ..graph.words import CODE_WORDS, ID_WORDS, snake_case
+from ..normalize import fold
 from .english import is_noun, is_verbal, plural
 
 _BRACKET = re.compile(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$")
@@ -87,6 +88,8 @@ class Naming:
         """What a link's column calls the record that it leads to: manager_id gives manager."""
         *start, last = self.column(table, name).split() or [name]
         target = self.target(table, name)
+        if target and fold(name) == fold(target.column) and target.table is not table:
+            return self.noun(target.table)
         if last in (*ID_WORDS, "code", "key", "no", "number", "row") and target:
             return " ".join(start) or self.noun(target.table)
         return " ".join([*start, last])

@@ -84,9 +84,12 @@ class _Speaker:
         return f"{capitalised(_the(_closed(self.topic)))} {'are' if many else 'is'} {items}"
 
     def _table(self, cells: list[list[tuple[str, str]]], total: int) -> str:
-        rows = []
+        totals = (c for c in self.select.columns if isinstance(c, a.Aggregate | a.Share))
+        rows, figures = [], set(map(self.said.term, totals))
         for row in cells[: _MOST_ROWS if len(cells[0]) <= 3 else 1]:
             is_clear = len(row) <= 2 and (total > 1 or self.select.group_by or self.said.is_ranked)
+            if self.select.group_by:  # what a figure is for comes before the figure
+                row = sorted(row, key=lambda cell: cell[0] in figures)
             parts = [text if is_clear else spaced(words, text) for words, text in row]
             is_long = len(parts) > _MOST_CELLS
             rows.append(listed(parts, most=_MOST_CELLS) if is_long else ", ".join(parts))
