@@ -98,6 +98,15 @@ def test_namesakes_get_a_question_and_the_reply_is_taken(starter_nlp):
     assert conversation.readings == []
 
 
+def test_a_picked_namesake_is_taught_for_that_name(trained_folder, tmp_path, relsurf):
+    model = shutil.copytree(trained_folder(), tmp_path / "model")
+    other = relsurf("ask", model, "who directed dune").stderr.splitlines()[-1]
+    assert relsurf("teach", model, "who directed dune", "--reading", "2").exit_code == 0
+    doc = spacy.load(model)("Who directed Dune?")
+    assert doc._.relsurf_status == "ok"
+    assert other == f"  2. {doc._.relsurf_restatement}: {doc._.relsurf_answers[0]}"
+
+
 def test_a_doubt_gets_a_question(nlp):
     nlp.get_pipe("relsurf_answer").min_confidence = 1
     conversation = Conversation(nlp)
@@ -135,6 +144,7 @@ def test_a_confirmed_reading_carries_over_to_other_names_but_not_to_other_questi
     assert rows(conversation.pick(0)) == [[600]]
     assert rows(nlp("Highest price in the West?")) == [[600]]
     assert rows(nlp("highest price in the east")) == [[700]]
+    assert rows(nlp("what is the highest price in the east")) == [[700]]
     assert nlp("lowest price in the east")._.relsurf_table is None
     answerer.forget("highest price in the west")
     assert nlp("highest price in the east")._.relsurf_table is None

@@ -134,6 +134,12 @@ def test_opaque_names_are_replaced(shop):
     assert restate(a.Select((CUSTOMER,), (city,)), shop.dataset, glossary) == "home town of clients"
 
 
+def test_the_dates_that_relative_words_stood_for_are_named(starter_nlp, monkeypatch):
+    monkeypatch.setattr(starter_nlp.get_pipe("relsurf_answer"), "today", "2020-06-15")
+    doc = starter_nlp("how many films were released last year")
+    assert doc._.relsurf_restatement == "number of movies in 2019"
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_any_plan_is_put_in_words(seed):
     dataset = dataset_of_frames(random_frames(seed))
