@@ -150,3 +150,25 @@ def test_an_everyday_phrase_alone_is_no_name(songs, text):
 @pytest.mark.parametrize("text", ["singer of stop", "tell me about good morning", "texas"])
 def test_it_is_a_name_when_something_asks_about_it(songs, text):
     assert "song.name" in songs(text)._.relsurf_relations
+
+
+@pytest.fixture(scope="module")
+def takeovers(tmp_path_factory):
+    pairs = ["Alder Inc,Birch Co", "Cedar Ltd,Dogwood Co", "Elm Co,Fir Inc", "Ivy Inc,Kapok Ltd"]
+    triples = tmp_path_factory.mktemp("firms") / "graph.csv"
+    rows = (pair.replace(",", ",acquired,") for pair in pairs)
+    triples.write_text("subject,relation,object\n" + "\n".join(rows))
+    return train([triples])
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("who acquired Birch Co", ["Alder Inc"]),
+        ("what did Alder Inc acquire", ["Birch Co"]),
+        ("what did Birch Co acquire", []),
+        ("who acquired Alder Inc", []),
+    ],
+)
+def test_direction_holds_where_the_two_ends_share_no_name(takeovers, question, answers):
+    assert takeovers(question)._.relsurf_answers == answers

@@ -65,7 +65,7 @@ def group_ends(typed: list[Group], loose: list[Group], facts: Facts) -> list[Gro
         added = keys[(owners[keys] != best).all(axis=1)]
         owners[added, owners[added].argmin(axis=1)] = best
         sizes[best] += len(added)
-    return _gather_people(groups, facts)
+    return _gather_alike(_gather_people(groups, facts))
 
 
 def _overlap(new: Group, size: int, group: Group, group_size: int, shared: int) -> float:
@@ -80,6 +80,27 @@ def _overlap(new: Group, size: int, group: Group, group_size: int, shared: int) 
         return 0
     # Objects that include a known type's members need not all be of that type.
     return shared / (size if group.root and new.relations(OBJECT) else min(size, group_size))
+
+
+def _gather_alike(groups: list[Group]) -> list[Group]:
+    """A relation's two ends are one kind of thing if their names end alike: "Co", "Ltd"."""
+
+    def endings(group: Group) -> pl.Series:
+        return group.keys().str.extract(r" (\p{L}+)\.?$")
+
+    kept = list(groups)
+    for group in (group for group in groups if not group.root):
+        columns = {id(column) for column, _ in group.ends}
+        for other in kept:
+            if other is group or other.root or not any(id(c) in columns for c, _ in other.ends):
+                continue
+            ends = endings(group), endings(other)
+            shares = (a.is_in(b.implode()).sum() / len(a) for a, b in (ends, ends[::-1]))
+            if min(shares) >= _SAME_KIND:
+                other.absorb(group)
+                kept = [rest for rest in kept if rest is not group]
+                break
+    return kept
 
 
 def _gather_people(groups: list[Group], facts: Facts) -> list[Group]:

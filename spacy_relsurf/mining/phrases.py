@@ -43,4 +43,11 @@ class PhraseFinder:
                 break
             if len(run) == _LONGEST_RUN:
                 break
-        return list(self.phrases(words, min(run), max(run) + 1)) if run else []
+        if not run:
+            return []
+        first, last = min(run), max(run)
+        found = list(self.phrases(words, first, last + 1))
+        if len(run) == last - first + 1 == _LONGEST_RUN:  # "main entrance" of "main west entrance"
+            found.remove(Phrase(f"{words[first]} {words[first + 1]}", first, last))
+            found.append(Phrase(f"{words[first]} {words[last]}", first, last + 1))
+        return found
