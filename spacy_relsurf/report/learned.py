@@ -15,7 +15,6 @@ from ..detect.sources import SurfaceForms, WordSource
 from ..lang.lexical import load_words
 
 MAX_WORDS = 40  # for one relation, from one source
-_LEADS = ("before", "beside")
 
 # In the order shown: what the user said, what their data taught, then general knowledge.
 SOURCES = {
@@ -49,7 +48,7 @@ def learned_words(enricher: Enricher) -> dict[str, WordsBySource]:
         if entry.kind != "filler" and entry.weight > 0:
             # Twice, since a regular ending may be put on an irregular form.
             stems = tuple(words.stem(words.stem(word)) for word in entry.phrase.split())
-            families[entry.target, entry.source, entry.kind in _LEADS, stems].append(entry)
+            families[entry.target, entry.source, entry.kind == "before", stems].append(entry)
 
     def rank(entry: Entry) -> tuple[float, float, str]:
         return -entry.weight, -words.frequencies.get(entry.phrase, 0.0), entry.phrase
@@ -59,7 +58,7 @@ def learned_words(enricher: Enricher) -> dict[str, WordsBySource]:
     ranked.sort(key=lambda family: (order.get(family[0].source, len(order)), rank(family[0])))
     found: dict[str, WordsBySource] = {}
     for best, *others in ranked:
-        phrase = f"{best.phrase} …" if best.kind in _LEADS else best.phrase
+        phrase = f"{best.phrase} …" if best.kind == "before" else best.phrase
         word = Word(phrase, best.weight, [entry.phrase for entry in others])
         found.setdefault(best.target, {}).setdefault(best.source, []).append(word)
     return found

@@ -11,7 +11,7 @@ from ...names.aliases import personal_types
 from ...normalize import fold, name_words, without_bracket
 
 _KINDS = ("date", "money", "duration", "number")
-_SURE_COSINE, _BEST_COSINE = 0.52, 0.28
+_SURE_COSINE, _BEST_TYPE, _BEST_RELATION = 0.52, 0.28, 0.42
 _ALIKE, _AKIN = 0.8, 0.28
 _SAMPLE = 300
 
@@ -35,7 +35,9 @@ class Concepts:
 
     def types(self, concept: list[str]) -> dict[str, float]:
         roots = self.schema.root_types
-        return self._matching(concept, {root: (root, self._words(root)) for root in roots})
+        return self._matching(
+            concept, {root: (root, self._words(root)) for root in roots}, _BEST_TYPE
+        )
 
     def relations(self, concept: list[str], *, values_only: bool = False) -> dict[str, float]:
         candidates = {}
@@ -45,7 +47,7 @@ class Concepts:
             words = [word for word in words if word not in self._words(relation.subject_type)]
             if not values_only or relation.object_type in self.schema.kinds:
                 candidates[relation.label] = (self.schema.root(relation.object_type), words)
-        return self._matching(concept, candidates)
+        return self._matching(concept, candidates, _BEST_RELATION)
 
     def closest(self, concept: list[str], labels: Iterable[str]) -> list[str]:
         """The one of these relations whose own name is most like the concept, if any is like it."""
@@ -64,7 +66,7 @@ class Concepts:
         return name_words(self.readable.get(type_name, type_name))
 
     def _matching(
-        self, concept: list[str], candidates: dict[str, tuple[str, list[str]]]
+        self, concept: list[str], candidates: dict[str, tuple[str, list[str]]], near: float
     ) -> dict[str, float]:
         stems = {self.words.stem(noun) for noun in concept}
         found = {
@@ -79,6 +81,6 @@ class Concepts:
             for name, (_, words) in candidates.items()
         }
         # Where nothing fits surely, the closest will do if it is close at all.
-        least = min(max(max(cosines.values(), default=0.0), _BEST_COSINE), _SURE_COSINE)
+        least = min(max(max(cosines.values(), default=0.0), near), _SURE_COSINE)
         least = _SURE_COSINE if found else least
         return {name: _ALIKE for name, cosine in cosines.items() if cosine >= least} | found

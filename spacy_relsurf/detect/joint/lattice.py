@@ -182,7 +182,7 @@ def _add_phrase(
             continue
         if kind == BEFORE:
             # With nothing after it, a preposition asks for what it would have introduced.
-            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0 or entry.marked:
+            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
                 continue
             kind, gain = np.int64(CUE), min(gain, _SURE)
         if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):

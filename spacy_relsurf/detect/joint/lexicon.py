@@ -38,11 +38,10 @@ KINDS = {
     "sought": TYPE,
     "who": TYPE,
     "before": BEFORE,
-    "beside": BEFORE,  # no preposition, so it asks for nothing when it comes last
     "bias": BIAS,
     "everyday": EVERYDAY,
 }
-_MARKS = {"verb": VERB, "beside": VERB, "sought": SOUGHT, "who": WHO}
+_MARKS = {"verb": VERB, "sought": SOUGHT, "who": WHO}
 FILLER_SORTS = {
     "function": FUNCTION_WORD,
     "article": ARTICLE,

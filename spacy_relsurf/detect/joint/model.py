@@ -12,7 +12,7 @@ from ...normalize import fold
 from ...storage import State
 from .decoder import Decoder
 from .lexicon import Entry, compile_lexicon, role_names
-from .priors import Asked, build_roles, fit_costs, group_by_sound, score_names
+from .priors import build_roles, fit_costs, group_by_sound, score_names
 from .synonyms import steered
 from .tables import Costs, Tables
 
@@ -27,7 +27,6 @@ class Learned:
     priors: dict[str, float] = field(default_factory=dict)  # added to a relation's
     label_bias: dict[str, float] = field(default_factory=dict)
     curve: list[float] = field(default_factory=list)  # by round, the share of labels unchanged
-    asked: Asked = field(default_factory=dict)
     readable_names: dict[str, str] = field(default_factory=dict)
 
 
@@ -42,7 +41,7 @@ class Model:
     @classmethod
     def of(cls, index: NameIndex, seeds: list[Entry], learned: Learned) -> "Model":
         roles = build_roles(index.graph, learned.readable_names)
-        offsets, rows = score_names(index, roles, learned.asked)
+        offsets, rows = score_names(index, roles)
         arrays = {"roles": roles, "name_offsets": offsets, "name_rows": rows}
         sounds = group_by_sound(index, offsets, rows)
         arrays |= zip(("sound_slots", "sound_offsets", "sound_keys"), sounds, strict=True)
@@ -50,12 +49,6 @@ class Model:
 
     def taught(self, learned: Learned) -> "Model":
         return replace(self, learned=learned)
-
-    def asked_about(self, asked: Asked) -> "Model":
-        """The same model, with these names made likelier."""
-        offsets, rows = score_names(self.index, self.arrays["roles"], asked)
-        arrays = self.arrays | {"name_offsets": offsets, "name_rows": rows}
-        return replace(self, arrays=arrays, learned=replace(self.learned, asked=asked))
 
     @property
     def readable_names(self) -> dict[str, str]:

@@ -145,7 +145,11 @@ class Namer:
         cues = [
             cue
             for cue in cues
-            if (cue.pairs >= _LEAST_VALUES * (1 + cue.is_after) if is_value else cue.support >= _LEAST_SUPPORT)
+            if (
+                cue.pairs >= _LEAST_VALUES * (1 + cue.is_after)
+                if is_value
+                else cue.support >= _LEAST_SUPPORT
+            )
         ]
         if is_value:  # what follows a number is more often its unit than its name
             cues.sort(key=lambda c: -c.pairs * self._as_header(c.phrase) / (1 + 4 * c.is_after))

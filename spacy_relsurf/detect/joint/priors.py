@@ -23,9 +23,6 @@ _JOINING_POWER, _SPARSEST = 2.0, 0.1
 _ROLE_MARGIN = 10.0
 _SOUND_ALIKES = 24
 _NO_PERSON = 1e-5
-_INTEREST = 1.0  # how much likelier a name is for each time that the log holds it
-
-Asked = dict[str, int]  # how many of the log's questions hold each name
 
 
 def role_types(schema: Schema) -> list[str]:
@@ -86,9 +83,9 @@ def _is_plain_link(relation: Relation, readable: dict[str, str]) -> bool:
     return name_words(readable.get(relation.label, relation.name)) == name_words(" ".join(ends))
 
 
-def score_names(index: NameIndex, roles: np.ndarray, asked: Asked) -> tuple[np.ndarray, np.ndarray]:
+def score_names(index: NameIndex, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each key and role, log P(key | role) and the likeliest node: (offsets, rows)."""
-    node_offsets, node_roles, shares = _node_shares(index, roles, asked)
+    node_offsets, node_roles, shares = _node_shares(index, roles)
     nodes = index.entries["node"]
     widths = np.diff(node_offsets)[nodes]
     entries = np.repeat(np.arange(len(nodes)), widths)
@@ -120,9 +117,7 @@ def score_names(index: NameIndex, roles: np.ndarray, asked: Asked) -> tuple[np.n
     return offsets.astype(np.int32), rows[kept]
 
 
-def _node_shares(
-    index: NameIndex, roles: np.ndarray, asked: Asked
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _node_shares(index: NameIndex, roles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """P(node | role) as sparse rows by node: (offsets, roles, shares)."""
     graph = index.graph
     offsets, ends, counts = graph.end_counts
@@ -141,11 +136,8 @@ def _node_shares(
     fame[roles["has_parent"][root_roles] & is_personal & ~has_surname] *= _NO_PERSON
     nodes = np.concatenate([owners[is_object], np.arange(len(graph))])
     node_roles = np.concatenate([ends[is_object] // 2, root_roles])
-    interest = np.ones(len(graph))
-    for name, count in asked.items():
-        interest[[n for n in index.named(name) if graph.names[n] == name]] += _INTEREST * count
     masses = np.concatenate([counts[is_object], fame])
-    shares = np.minimum(masses / np.bincount(node_roles, masses)[node_roles] * interest[nodes], 1.0)
+    shares = masses / np.bincount(node_roles, masses)[node_roles]
     order = np.argsort(nodes, kind="stable")
     starts = np.searchsorted(nodes[order], np.arange(len(graph) + 1))
     return starts, node_roles[order], shares[order]

@@ -10,17 +10,16 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ...lang import load_language
 from ...lang.lexical import load_words
-from .kernel import FIRST, GAIN, GAIN_UNIT, KIND, NODE, QUESTION, ROLE, STOP
+from .kernel import FIRST, KIND, NODE, QUESTION, ROLE, STOP
 from .lexicon import KINDS, Entry, role_names
 from .model import Learned, Model
-from .priors import Asked
 from .tables import CUE, NAME, TYPE, UNKNOWN, VALUE
 
 _ROUNDS = 3
@@ -30,7 +29,7 @@ _LEAST_USES = 3
 _EVEN_LOG = 500  # a log of this size is trusted as much as the graph
 _STRONGEST, _STRONGEST_INTRODUCTION = 4.7, 2.5
 _MOSTLY, _LIKELY_GUESS, _RIVAL = 0.65, 1.8, 0.3
-_SURE_NAME, _WEAK_GUESS, _PROMOTION = 6.0, 3.0, 2.0
+_WEAK_GUESS = 3.0  # one that the log may show to be wrong
 _ANSWERABLE = 0.98  # how often a question asks for a fact that its subject has
 
 Meaning = tuple[str, str, float]  # an entry's kind, target and weight
@@ -62,7 +61,6 @@ def learn_from_log(model: Model, questions: list[list[str]], seed: int) -> Model
     distinct = sorted({tuple(token.lower() for token in tokens) for tokens in questions})
     random.Random(seed).shuffle(distinct)
     log = [list(tokens) for tokens in distinct[:_MAX_QUESTIONS]]
-    model = model.asked_about(_asked(model, log))
     start, view = model.learned, View(model, log)
     for _ in range(_ROUNDS):
         learned = _Round(model, log, view).learn(start)
@@ -70,13 +68,6 @@ def learn_from_log(model: Model, questions: list[list[str]], seed: int) -> Model
         unchanged = ((before.relations >= 0.5) == (view.relations >= 0.5)).all(axis=1).mean()
         model = model.taught(replace(learned, curve=[*model.learned.curve, float(unchanged)]))
     return model
-
-
-def _asked(model: Model, log: list[list[str]]) -> Asked:
-    """The names that users ask about, where the reading is sure of them."""
-    spans, names = chain.from_iterable(View(model, log).spans), model.index.graph.names
-    sure = (s for s in spans if s[KIND] == NAME and s[GAIN] >= _SURE_NAME * GAIN_UNIT)
-    return dict(Counter(names[span[NODE]] for span in sure))
 
 
 class _Round:
@@ -176,9 +167,7 @@ class _Round:
             if len(alone) >= 10 and ratios.max() > 4 + 2 * guessed.max():
                 return [("cue", self.targets[int(ratios.argmax())], _STRONGEST)]
             # A faint guess at its meaning is the only account of all these questions.
-            return [
-                ("cue", self.targets[r], min(guessed[r] + _PROMOTION, _STRONGEST)) for r in rivals
-            ]
+            return [("cue", self.targets[r], min(guessed[r] + 2, _STRONGEST)) for r in rivals]
         if max(guesses.values(), default=0) < _WEAK_GUESS and self._means_nothing(uses, told):
             return [("filler", "light", 0.0)]
         return []
@@ -200,21 +189,18 @@ class _Round:
         return bool(is_spread and len(uses) >= 5 and qualifies < 0.6 * len(uses))
 
     def _introductions(self) -> Iterator[Entry]:
-        """Which roles each word before a name leads to."""
+        """Which roles each preposition leads to."""
         uses: dict[str, dict[tuple, tuple[Use, int]]] = defaultdict(dict)
         overall: Counter[int] = Counter()
         for question, tokens in enumerate(self.log):
-            inside = {i for s in self.view.names(question) for i in range(s[FIRST], s[STOP])}
             for span in self.view.names(question):
                 overall[span[ROLE]] += 1
                 i = span[FIRST] - 1
                 i -= i > 0 and tokens[i] in self.language.articles
-                if i >= 0 and i not in inside and tokens[i].isalpha() and span[KIND] != UNKNOWN:
+                if i >= 0 and tokens[i] in self.language.prepositions and span[KIND] != UNKNOWN:
                     name = tuple(tokens[max(i - 1, 0) : span[STOP]])
                     uses[tokens[i]].setdefault(name, (Use(question, i), span[STOP]))
         for word, by_name in uses.items():
-            if len(by_name) < _LEAST_USES and word not in self.language.prepositions:
-                continue
             some = list(by_name.values())[: 4 * _MAX_USES]
             view = self._without([use for use, _ in some])
             counts = Counter(
@@ -223,13 +209,12 @@ class _Round:
                 for span in view.names(q)
                 if span[STOP] == stop
             )
-            kind = "before" if word in self.language.prepositions else "beside"
             for role, count in sorted(counts.items()):
                 expected = counts.total() * overall[role] / overall.total()
                 lift = math.log((count + 2) / (expected + 2))
                 if lift > 0.3 and self.roles["relation"][role] >= 0:
                     weight = round(min(lift, _STRONGEST_INTRODUCTION), 2)
-                    yield Entry(word, kind, self.targets[role], weight, "log")
+                    yield Entry(word, "before", self.targets[role], weight, "log")
 
     def _priors(self) -> dict[str, float]:
         """How much people ask about each relation. Counting cues alone keeps it from drifting."""
