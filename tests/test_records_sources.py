@@ -123,6 +123,71 @@ def test_formulas_need_their_saved_values(tmp_path):
             saved(unsaved)
 
 
+def test_a_formula_with_no_value_is_found_in_any_row(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["name", *(f"Pen {n}" for n in range(600))])
+        sheet.write_column(0, 1, ["net", *range(599), "=B2+1"])
+    with pytest.raises(RelsurfError, match="column net: its formulas have no saved values"):
+        read_dataset(tmp_path / "a.xlsx")
+
+
+def test_each_cell_keeps_the_currency_of_its_format(tmp_path):
+    forms = [*['"$"0.00'] * 600, "[$€-407]0.00", "[$CHF] 0.00"]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["name", "price"])
+        for row, form in enumerate(forms, 1):
+            sheet.write(row, 0, f"Pen {row}")
+            sheet.write(row, 1, 5, book.add_format({"num_format": form}))
+    assert read_dataset(tmp_path / "a.xlsx").cells["a"]["price"].row_texts()[-3:] == [
+        *("$5", "€5", "CHF5")
+    ]
+
+
+def test_a_second_table_is_not_added_to_the_first(tmp_path):
+    path = write(tmp_path, "a.csv", "item,amount\na,1\nb,2\n\nregion,target\nN,100\nS,200\n")
+    with pytest.raises(RelsurfError, match="row 5 looks like the header of a second table"):
+        read_dataset(path)
+    path = write(tmp_path, "a.csv", "item,amount\na,1\nb,2\n\nc,TBD\nd,100\n")
+    assert read_dataset(path).table("a").size == 4
+
+
+def test_duckdb_views_and_endless_dates(tmp_path):
+    with closing(duckdb.connect(tmp_path / "a.duckdb")) as database:
+        database.execute("""
+            CREATE TABLE pass (ends TIMESTAMP, due DATE);
+            INSERT INTO pass VALUES ('infinity', '-infinity'), ('1970-01-02', '1970-01-03');
+            CREATE VIEW latest AS FROM pass;
+        """)
+    dataset = read_dataset(tmp_path / "a.duckdb")
+    assert [cells.row_texts() for cells in dataset.cells["pass"].values()] == [
+        [None, "1970-01-02"],
+        [None, "1970-01-03"],
+    ]
+    assert "left out the views and virtual tables (latest)." in dataset.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("index", "header"), [(["a", "b"], "name"), (pd.date_range("2024-01-01", periods=2), "date")]
+)
+def test_an_index_with_no_name_is_kept_unless_it_counts_rows(tmp_path, index, header):
+    frame = pd.DataFrame({"sold": [3, 4]}, index=index)
+    frame.to_parquet(tmp_path / "data.parquet")
+    for source in (frame, tmp_path / "data.parquet"):
+        assert set(read_dataset(source).cells["data"]) == {header, "sold"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["jdbc:postgresql://ann:s3cret@localhost/a", "ann:s3cret@localhost/a", "password=s3cret"],
+)
+def test_a_mistyped_address_keeps_its_password(source):
+    with pytest.raises(RelsurfError, match="postgresql://user@host") as error:
+        read_dataset(source)
+    assert "s3cret" not in str(error.value)
+
+
 SCRIPT = """
     CREATE TABLE "Band" (id INTEGER PRIMARY KEY, name TEXT, active BOOLEAN);
     CREATE TABLE gig (act INTEGER REFERENCES "Band" (id), "a ""fee"" " DECIMAL(8, 2), day DATE);
@@ -179,7 +244,7 @@ def test_two_databases_keep_their_own_tables_and_links(tmp_path):
             database.executescript(SCRIPT + "CREATE VIEW towns AS SELECT town FROM fan;")
     dataset = read_dataset(tmp_path)
     assert Link("gig 2", ("act",), "Band 2", ("id",)) in dataset.links
-    assert dataset.notes[0].endswith("left out the views and virtual tables (towns).")
+    assert "left out the views and virtual tables (towns)." in dataset.notes[0]
 
 
 @pytest.mark.parametrize("content", [b"", b"name,cost\n", b"SQLite format 3\0" + bytes(200)])

@@ -8,7 +8,7 @@ import polars as pl
 from ...errors import RelsurfError
 from ..records import Link
 from .frames import polars_columns
-from .sheet import Sheet, check_width, distinct_names, quoted
+from .sheet import Sheet, check_width, distinct_names, noting_views, quoted
 
 _OWN = "database_name = current_database()"
 
@@ -25,12 +25,15 @@ def read_duckdb(path: Path) -> list[Sheet]:
             ).fetchall()
             names = distinct_names(name for _, name in listed)
             titles = dict(zip(listed, names, strict=True))
-            return [_read_table(database, table, titles, path) for table in listed]
+            sheets = [_read_table(database, table, titles, path) for table in listed]
+            query = f"SELECT view_name FROM duckdb_views() WHERE {_OWN} AND NOT internal"
+            views = [name for (name,) in database.execute(query).fetchall()]
     except duckdb.Error as error:
         raise RelsurfError(
             f"{path} can't be read as DuckDB ({str(error).splitlines()[0]}). Close any program "
             "that is writing to it, or copy it again."
         ) from None
+    return noting_views(sheets, views, path)
 
 
 def _read_table(
@@ -51,6 +54,8 @@ def _read_table(
             values = f"CAST({values} AS VARCHAR)"
         read = pl.DataFrame(database.sql(f"SELECT {values} FROM {place}")).to_series()
         read = read.cast(pl.Duration("ms")) if declared == "INTERVAL" else read
+        if read.dtype == pl.Binary:
+            sheet.notes.append(f"{sheet.source}: left out {column}, which holds binary data.")
         for title, cells, stored in polars_columns(read.rename(column)):
             title = distinct_names([*sheet.columns, title])[-1]
             sheet.columns[title], sheet.stored[title] = cells, stored

@@ -14,6 +14,8 @@ from ..strings import Strings
 from .sheet import Sheet, Stored, check_width, distinct_names
 from .typed import cells_of_values
 
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999, counted from 1970
+
 
 def strings_of(texts: pl.Series) -> Strings:
     offsets = np.zeros(len(texts) + 1, dtype=np.int64)
@@ -70,7 +72,10 @@ def read_frame(frame: Any, name: str, source: str) -> Sheet:
         frame = frame.lazy().collect()
         found = [typed for column in frame for typed in polars_columns(column)]
     else:
-        # An index that has a name holds data. Any other only counts the rows.
+        # An index of whole numbers with no name only counts the rows. Any other holds data.
+        if not any(frame.index.names) and frame.index.dtype.kind not in "iu":
+            name_of_one = "date" if frame.index.dtype.kind == "M" else "name"
+            frame = frame.rename_axis([name_of_one] * frame.index.nlevels)
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         found = [
             (
@@ -99,10 +104,19 @@ def polars_columns(column: pl.Series) -> Iterator[tuple[str, Cells, Stored]]:
         texts = (column.fill_nan(None) if kind.is_float() else column).cast(pl.String)
         yield column.name, cells_of(texts.str.strip_suffix(".0")), "number"
     elif kind == pl.Datetime:
-        texts = column.dt.strftime("%F %T%.f").str.strip_suffix(" 00:00:00")
+        texts = _real_days(column).dt.strftime("%F %T%.f").str.strip_suffix(" 00:00:00")
         yield column.name, cells_of(texts), "date"
+    elif kind == pl.Date:
+        yield column.name, cells_of(_real_days(column).cast(pl.String)), "date"
     elif kind != pl.Binary:
         yield column.name, *cells_of_values(column.to_list())
+
+
+def _real_days(column: pl.Series) -> pl.Series:
+    """A database's date "infinity" becomes a blank."""
+    per_day = {None: 1, "ms": 864e5, "us": 864e8, "ns": 864e11}
+    days = column.to_physical() / per_day[getattr(column.dtype, "time_unit", None)]
+    return column.clone().scatter((~days.is_between(_FIRST_DAY, _LAST_DAY)).arg_true(), None)
 
 
 def read_parquet(path: Path) -> Sheet:
@@ -111,5 +125,10 @@ def read_parquet(path: Path) -> Sheet:
             frame = pl.read_parquet(stream.read())
     except pl.exceptions.PolarsError as error:
         raise RelsurfError(f"{path} is not valid Parquet ({error}). Export it again.") from None
-    frame = frame.select(pl.exclude("^__index_level_.*$"))
+    for index in [name for name in frame.columns if name.startswith("__index_level_")]:
+        title = "date" if frame[index].dtype.is_temporal() else "name"  # as for a pandas frame
+        title = distinct_names([*frame.columns, title])[-1]
+        frame = (
+            frame.drop(index) if frame[index].dtype.is_integer() else frame.rename({index: title})
+        )
     return read_frame(frame, plain_name(path).stem, str(path))

@@ -1,5 +1,6 @@
 """What may be given as data: a path, a database's URL or a data frame."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ _URL = re.compile(
     r"([a-zA-Z][\w+]+)://(.*?)(?:\?((?:\w+=[^@&]*&)*(?:\w+=[^@]*|(?:user|password)=.*)))?",
     re.DOTALL,
 )
+# A mistyped URL, or a connection string of another form. "C:\" starts a path.
+_LOGIN = re.compile(r"\w\w:.*@|\b(password|pwd)\s*=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,18 @@ def as_sources(given: Any) -> tuple[Source, ...]:
         return ()
     if isinstance(given, Source):
         # Path() turns the // of a URL into one slash.
-        is_url = isinstance(given, Path) and re.match(r"postgres[\w+]*:/", str(given))
-        return as_sources(str(given).replace(":/", "://", 1)) if is_url else (given,)
+        is_url = isinstance(given, Path) and re.match(r"\s*postgres[\w+]*:/", str(given))
+        if is_url:
+            return as_sources(str(given).replace(":/", "://", 1))
+        if isinstance(given, Path) and _LOGIN.search(str(given)) and not os.path.exists(given):
+            raise RelsurfError(
+                "A source looks like a database's address with a password, so it is not repeated "
+                "here. Write it as postgresql://user@host/database, and set PGPASSWORD."
+            )
+        return (given,)
     if isinstance(given, str):
-        found = _URL.fullmatch(given)
-        return (_address(*found.groups()) if found else Path(given),)
+        found = _URL.fullmatch(given.lstrip())
+        return (_address(*found.groups()),) if found else as_sources(Path(given))
     if _is_frame(given):
         return (Frame("data", given),)
     if isinstance(given, Mapping) and all(map(_is_frame, given.values())):

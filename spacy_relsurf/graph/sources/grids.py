@@ -9,6 +9,7 @@ import polars as pl
 
 from ...errors import RelsurfError
 from ...values.amounts import parse_value
+from ..kinds import FREE, has_no_value
 from ..words import snake_case
 from .frames import cells_of, tidy
 from .sheet import Sheet, distinct_names
@@ -58,11 +59,30 @@ def sheet_of_grid(grid: pl.DataFrame, source: str, name: str, unknown: str | Non
         header = tuple(map(_with_unit, header, body.row(0)))
         body, below = body.slice(1), below.slice(1)
     end = len(body) - count_remarks(body, below)
+    _refuse_second_table(body[:end], below, source)
     totals = find_totals(body[:end], unknown)
     _note(sheet, below[totals], "of totals")
     _note(sheet, below[end:], "of remarks under the table")
     is_record = ~pl.int_range(end, eager=True).is_in(totals)
     return _filled(sheet, body[:end].filter(is_record), header, below[:end].filter(is_record))
+
+
+def _refuse_second_table(body: pl.DataFrame, numbers: pl.Series, source: str) -> None:
+    """Its header follows a blank row, and has words wherever the rows around it have values."""
+    for place in (numbers[: len(body) - 1].diff() > 1).arg_true().head(_TOP_ROWS):
+        rows = zip(*body[place - 1 : place + 2].iter_rows(), strict=True)
+        cells = [(cell, bool(parse_value(up or "")), down) for up, cell, down in rows]
+        under = [cell for cell, is_value, down in cells if is_value and parse_value(down or "")]
+        is_header = all(cell and not re.search(r"\d", cell) for cell in [*under, cells[0][0]])
+        if under and is_header and not any(map(_stands_for_a_value, under)):
+            raise RelsurfError(
+                f"{source}, row {numbers[place]} looks like the header of a second table. Put "
+                "each table in a file or sheet of its own, or delete the blank row above it."
+            )
+
+
+def _stands_for_a_value(text: str) -> bool:
+    return has_no_value(text) or text.lower() in FREE or text.startswith("#")
 
 
 def _note(sheet: Sheet, numbers: pl.Series, what: str) -> None:

@@ -69,3 +69,14 @@ def check_width(width: int, source: object) -> None:
             f"{source} has {width:,} columns; the limit is {MAX_COLUMNS:,}. Keep those that "
             "people ask about."
         )
+
+
+def noting_views(sheets: list[Sheet], views: Sequence[str], path: object) -> list[Sheet]:
+    """A database file's views would repeat its records, so they are not read."""
+    remedy = "To ask about one, save it as a table with CREATE TABLE ... AS SELECT."
+    note = f"{path}: left out the views and virtual tables ({', '.join(views)}). {remedy}"
+    if views and not sheets:
+        raise RelsurfError(note)
+    if views:
+        sheets[0].notes.append(note)
+    return sheets

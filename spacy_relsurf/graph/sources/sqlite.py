@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import RelsurfError
 from ..records import Link
-from .sheet import Sheet, check_width, quoted
+from .sheet import Sheet, check_width, noting_views, quoted
 from .typed import cells_of_values
 
 _SHADOWS = "config content data docsize idx node parent rowid segdir segments stat"
@@ -33,9 +33,7 @@ def read_sqlite(path: Path) -> list[Sheet]:
             ]
     except sqlite3.Error as error:
         raise RelsurfError(f"{path} can't be read as SQLite ({error}). Copy it again.") from None
-    if sheets and (others := ", ".join(name for name, is_plain, _ in listed if not is_plain)):
-        sheets[0].notes.append(f"{path}: left out the views and virtual tables ({others}).")
-    return sheets
+    return noting_views(sheets, [name for name, is_plain, _ in listed if not is_plain], path)
 
 
 def _read_table(database: sqlite3.Connection, name: str, path: Path) -> Sheet:

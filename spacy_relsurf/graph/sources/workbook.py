@@ -1,10 +1,12 @@
 """Workbooks: what each cell shows, which its value alone does not always say."""
 
+import html
 import io
 import re
 import warnings
 import zipfile
-from collections import Counter, defaultdict
+from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import RelsurfError
+from ...values.units import currency
 from ..files import file_format, open_bytes, plain_name
 from ..kinds import read_header
 from ..words import snake_case, word_set
@@ -22,7 +25,9 @@ from .typed import text_of
 Grid = list[list[Any]]
 Range = tuple[tuple[int, int], tuple[int, int]]
 
-_STYLED_ROWS = 500  # where formats and formulas are looked for
+_STYLED_ROWS = 500  # where formats are looked for, unless the file shows a need to see all
+_NO_VALUE = re.compile(rb"</f>\s*</c>")
+_NO_RESULT = re.compile(rb"</f>\s*(<v>0?</v>|<v ?/>|</c>)")
 _HEADER_ROWS = 10
 _UNSAVED = "#UNSAVED FORMULA"
 _REMARKS = word_set("notes readme read_me about info instructions legend cover contents help")
@@ -93,33 +98,43 @@ def _read_styles(content: bytes, grids: dict[str, Grid]) -> dict[str, dict[int, 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             return {}
-        awaits_calculation = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        names = archive.namelist()
+        sheets = (archive.read(n) for n in names if re.fullmatch(r"xl/worksheets/[^/]*\.xml", n))
+        # Libraries that write formulas leave no value, or ask for a calculation and leave a zero.
+        asks = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        is_unsaved = any(map((_NO_RESULT if asks else _NO_VALUE).search, sheets))
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
+    codes = re.findall(r'formatCode="(.*?)"', styles.decode(errors="replace"))
+    currencies = {_currency(html.unescape(code)) for code in codes} - {""}
+    rows = None if is_unsaved or len(currencies) > 1 else _STYLED_ROWS
     import openpyxl  # far slower than calamine, which has no formats or formulas
 
     with warnings.catch_warnings(action="ignore"):  # about features that it would not save
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False)
-        return {
-            name: _formats(book[name], grid, awaits_calculation) for name, grid in grids.items()
-        }
+        return {name: _formats(book[name], grid, is_unsaved, rows) for name, grid in grids.items()}
 
 
-def _formats(sheet: Any, grid: Grid, awaits_calculation: bool) -> dict[int, str]:
-    """Formulas that have no value are also marked in the grid."""
+def _formats(sheet: Any, grid: Grid, is_unsaved: bool, last_row: int | None) -> dict[int, str]:
+    """Formulas that have no value, and amounts of mixed currencies, are marked in the grid."""
     sheet.reset_dimensions()  # some programs write wrong ones
-    formats: dict[int, Counter[str]] = defaultdict(Counter)
+    formats: dict[int, dict[str, Grid]] = defaultdict(lambda: defaultdict(list))
     formulas = defaultdict(list)
-    for row, cells in zip(grid, sheet.iter_rows(max_row=_STYLED_ROWS), strict=False):
+    for row, cells in zip(grid, sheet.iter_rows(max_row=last_row), strict=False):
         for column, cell in enumerate(cells[: len(row)]):
             if cell.data_type == "f":
                 formulas[column].append(row)
             if type(row[column]) in (int, float):
-                formats[column][cell.number_format] += 1
-    # Libraries that write formulas leave nothing, or a zero, and ask for a calculation.
-    for column, rows in formulas.items():
-        if awaits_calculation and not any(row[column] for row in rows):
-            for row in rows:
-                row[column] = _UNSAVED
-    return {column: counts.most_common(1)[0][0] for column, counts in formats.items()}
+                formats[column][cell.number_format].append(row)
+    unsaved = [(c, rows) for c, rows in formulas.items() if not any(row[c] for row in rows)]
+    for column, forms in formats.items():
+        if len(set(map(_currency, forms)) - {""}) > 1:
+            for form, rows in forms.items():
+                for row in rows:
+                    row[column] = _shown(row[column], form)
+    for column, rows in unsaved if is_unsaved else ():
+        for row in rows:
+            row[column] = _UNSAVED
+    return {c: max(forms.items(), key=lambda pair: len(pair[1]))[0] for c, forms in formats.items()}
 
 
 def _spread_merged(grid: Grid, ranges: list[Range]) -> None:
@@ -177,5 +192,12 @@ def _shown(number: float, number_format: str) -> str:
         return f"{number * 100:.15g}%"
     if re.fullmatch(r"0{2,}", form) and number == int(number):
         return f"{int(number):0{len(form)}}"
-    symbol = re.search(r"[$€£¥₹]", form.replace("[$", "["))
-    return f"{symbol[0] if symbol else ''}{number:.15g}"
+    return f"{_currency(form)}{number:.15g}"
+
+
+@lru_cache(256)
+def _currency(number_format: str) -> str:
+    """A symbol, or a code as in [$CHF] and "CHF"."""
+    form = number_format.replace("[$", "[")
+    found = re.findall(r'[A-Z]{0,2}\$|[€£¥₹]|(?<=[\["])[A-Z]{3}(?=[-\]" ])', form)
+    return next(filter(currency, found), "")
