@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from ..graph.records import Column
+from ..graph.records import ROW, Column
 from ..query import algebra as a
 from ..query.errors import PlanError
-from ..query.tree import all_of, walk
+from ..query.tree import all_of, is_grouped, walk
+from ..values.units import unit_ratio
 from .catalog import Catalog
 from .grammar import ARITHMETIC, DATE_PARTS, POINTERS, RULES, SET_OPERATORS, TABLE, WORD, Action
 from .joins import Joiner
@@ -30,7 +31,7 @@ class Assembler:
 
     def plan(self) -> a.Plan:
         if self._take("whether"):
-            return a.Exists(self._query()[0])
+            return a.Exists(_rows_of(self._query()[0]))
         if self._take("compare"):
             query, first = self._query()
             return self._predicate(first._replace(node=query), self._scope())
@@ -104,9 +105,9 @@ class Assembler:
             column = Column(kind, "year") if kind == "year" else inner.column
             return Term(a.DatePart(kind, inner.node), _NUMBER if kind == "hour" else column)
         if kind in ARITHMETIC:
-            right = self._operand(scope, _NUMBER)
             is_sum = kind in "+-" and inner.column.kind not in ("date", "year")
-            return Term(a.Arithmetic(kind, inner.node, right), inner.column if is_sum else _NUMBER)
+            column = inner.column if is_sum else _NUMBER
+            return Term(a.Arithmetic(kind, inner.node, self._operand(scope, inner, column)), column)
         if kind in ("percent", "portion"):
             where = self._tests(scope, optional=True) if self._take("if") else None
             self._take("end" * (kind == "percent"))
@@ -118,10 +119,16 @@ class Assembler:
             return Term(_total("count", inner.node, distinct=kind != "count"), _NUMBER)
         return inner._replace(node=_total(_FUNCTIONS[kind], inner.node))
 
-    def _operand(self, scope: Scope, column: Column, item: int | None = None) -> a.Expression:
-        if self._next_is(WORD):
-            return self.literals.amount(self._words(), column, item)
-        return self._term(scope).node
+    def _operand(self, scope: Scope, left: Term, column: Column) -> a.Expression:
+        """In the terms of `column`, which is plain for a product or a ratio."""
+        if not self._next_is(WORD):
+            return _in_terms_of(column, self._term(scope))
+        words = self._words()
+        is_points = column.unit == "%" or column.fractions
+        if is_points or (share := self.literals.percentage(words)) is None:
+            return self.literals.amount(words, column)
+        # "Plus 10%" adds a tenth of it.
+        return a.Value(share) if column is _NUMBER else a.Arithmetic("*", left.node, a.Value(share))
 
     def _tests(self, scope: Scope, *, optional: bool = False) -> a.Condition:
         """`optional` keeps the rows that have no partner in the tables that the tests read."""
@@ -166,7 +173,7 @@ class Assembler:
         if operator == "in":
             return a.In(left.node, self._query()[0])
         if not self._next_is(WORD):
-            right = self._term(scope).node
+            right = _in_terms_of(left.column, self._term(scope))
             if operator == "=" and isinstance(right, a.Query):
                 return a.In(left.node, right)
             return a.Compare(left.node, operator, right)
@@ -187,8 +194,29 @@ class Assembler:
             if isinstance(node, a.DatePart):
                 return self.literals.time_test(node.of, operator, ends, item, years=False)
             return self.literals.time_test(node, operator, ends, item, years=column.kind == "year")
-        values = [self.literals.amount(words, column, item) for words in ends]
-        return a.Between(node, *values) if values[1:] else a.Compare(node, operator, values[0])
+        if isinstance(node, a.DatePart) and any(map(self.literals.is_clock, ends)):
+            return self.literals.time_test(node.of, operator, ends, item, years=False)
+        if ends[1:]:
+            return a.Between(node, *self.literals.bounds(ends, column, item))
+        return a.Compare(node, operator, self.literals.amount(ends[0], column, item))
+
+
+def _in_terms_of(column: Column, term: Term) -> a.Expression:
+    """Grams beside kilograms are converted. Euros beside dollars can't be."""
+    unit, other = ("minutes" if c.kind == "duration" else c.unit for c in (column, term.column))
+    ratio = unit_ratio(other, unit) if unit and other else 1
+    if ratio is None and column.kind == term.column.kind == "money":
+        raise PlanError(f"'{column.name}' is in {unit}, and '{term.column.name}' in {other}.")
+    if column.kind == term.column.kind and column.name and term.column.name:
+        ratio = (ratio or 1) * term.column.scale / column.scale
+    return term.node if ratio in (None, 1) else a.Arithmetic("*", term.node, a.Value(ratio or 1))
+
+
+def _rows_of(query: a.Query) -> a.Query:
+    """A total has a row even where no record does, so it can't say whether there is one."""
+    if not isinstance(query, a.Select) or query.group_by or query.having or not is_grouped(query):
+        return query
+    return a.Select(query.sources, (a.Field(query.sources[0].name, ROW),), query.where)
 
 
 def _total(function: a.Function, of: a.Expression, *, distinct: bool = False) -> a.Expression:

@@ -1,6 +1,7 @@
 """From the words that a plan points at to conditions on names, amounts and dates."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise, takewhile
@@ -9,17 +10,18 @@ from typing import Any, NamedTuple
 from ..graph.records import Column
 from ..names.quantities import QuantityReader
 from ..query import algebra as a
-from ..values.amounts import read_value
-from ..values.units import SCALES, currency, is_unit
+from ..values.units import unit_code
+from .amounts import Amount, is_size, read_amounts
 from .cells import CellMatch
 from .lookup import Fit, Lookup
-from .periods import PeriodReader, Recurring, Span, in_year, latest
+from .periods import PeriodReader, Recurring, Span, as_ends, latest
 from .refusal import Refusal
 from .words import Question
 
 Words = tuple[int, int]
 _PLACES: dict[str, Any] = {"contains": "anywhere", "starts": "start", "ends": "end"}
-_FIGURE_AND_UNIT = re.compile(r"(?<=\d)(?!(?:st|nd|rd|th|s)\b)(?=[^\W\d_])")
+_LEADING_SIGNS = re.compile(r"(?<![\w.])[-−]?[$€£¥₹]?[-−]?\.?\Z")
+_PLAIN = Column("", "number")
 
 
 class Literal(NamedTuple):
@@ -56,7 +58,8 @@ class Literals:
             lambda pair: pair[1].text in "+#" and pair[0].end == pair[1].start, pairwise(after)
         )
         words = words[0], words[1] + len(list(signs))
-        said = self.question.text(*words).strip("\"'“”‘’`%")
+        said = self.question.text(*words)
+        said = said.strip("\"'“”‘’`%") or said.strip("\"'“”‘’`") or said
         if operator in _PLACES or item is None:
             self.read.append(Literal(words, item))
             return a.Match(of, said, _PLACES.get(operator, "whole"))
@@ -69,84 +72,84 @@ class Literals:
 
     def count(self, words: Words) -> int:
         self.read.append(Literal(words, None))
-        found = self._amount(self.question.text(*words), Column("", "number"))
-        if not found or found[0] % 1 or not 0 < found[0] < 10**9:
+        found = read_amounts(self.question.text(*words), _PLAIN, self.readers.quantities)
+        number = found[0].convert(_PLAIN) if found else None
+        if not number or number % 1 or not 0 < number < 10**9:
             raise self._unread(words, "a count")
-        return int(found[0])
+        return int(number)
 
     def amount(self, words: Words, column: Column, item: int | None = None) -> a.Value:
+        return self._value(*self._amounts(words, column, item), column)
+
+    def bounds(self, ends: list[Words], column: Column, item: int | None) -> list[a.Value]:
+        """The lower first. In "between 1 and 2 million", both are millions."""
+        (first, low), (last, high) = (self._amounts(words, column, item) for words in ends)
+        if low and high and low[0].number <= high[0].number:
+            low[0].unit = low[0].unit or high[0].unit
+            low[0].scale = high[0].scale if low[0].scale == 1 else low[0].scale
+        values = [self._value(first, low, column), self._value(last, high, column)]
+        return sorted(values, key=lambda value: value.value)
+
+    def percentage(self, words: Words) -> float | None:
+        """As a fraction, if the words are one."""
+        text = self._amount_text(self._with_unit(words))
+        found = read_amounts(text, _PLAIN, self.readers.quantities)
+        if not found or unit_code(found[0].unit) != "%":
+            return None
+        return float(self.amount(words, Column("", "number", fractions=True)).value)
+
+    def is_clock(self, words: Words) -> bool:
+        period = self.readers.periods(self.question.text(*words), self.today)
+        return isinstance(period, Recurring) and period.cycle == "hour"
+
+    def _amounts(self, words: Words, column: Column, item: int | None) -> tuple[str, list[Amount]]:
         words = self._with_unit(words)
-        before = self.question.words[words[0] - 1] if words[0] else None
-        text = self.question.text(*words)
-        if before and before.text in "-−$€£" and before.end == self.question.words[words[0]].start:
-            is_range = words[0] > 1 and self.question.words[words[0] - 2].end == before.start
-            text = text if is_range else before.text + text
-        found = self._amount(text, column)
-        if found is None and not re.search(r"\d", text):  # as in "ran at a loss", or "none left"
-            self.read.append(Literal(words, item, Fit.SIMILAR, ("0",)))
-            return a.Value(0)
-        self.read.append(Literal(words, item))
+        text = self._amount_text(words)
+        found = read_amounts(text, column, self.readers.quantities)
+        is_zero = found == []  # as in "ran at a loss", or "sold out"
+        self.read.append(Literal(words, item, *((Fit.SIMILAR, ("0",)) if is_zero else ())))
         if found is None:
             raise self._unread(words, "an amount")
-        number, unit, is_scaled = found
-        converted = column.convert(number, unit, scaled=is_scaled)
-        if converted is None:
-            reason = f"'{text}' can't be compared with {column.name}, which is in {column.unit}."
-            raise Refusal("unsupported", reason, (text,))
-        return a.Value(int(converted) if converted.is_integer() else converted)
+        return text, found
+
+    def _value(self, text: str, amounts: list[Amount], column: Column) -> a.Value:
+        total = 0.0
+        for amount in amounts:
+            if (converted := amount.convert(column)) is None:
+                unit = column.unit or "minutes"
+                reason = f"'{text}' can't be compared with {column.name}, which is in {unit}."
+                raise Refusal("unsupported", reason, (text,))
+            total = float(f"{total + converted:.15g}")
+        return a.Value(int(total) if total.is_integer() else total)
+
+    def _amount_text(self, words: Words) -> str:
+        """With any sign, currency or decimal point that the pointer started after."""
+        first = self.question.words[words[0]]
+        signs = _LEADING_SIGNS.search(self.question.turns[first.turn], 0, first.start)
+        return (signs[0] if signs else "") + self.question.text(*words)
 
     def _with_unit(self, words: Words) -> Words:
         """A scale or unit that follows a number belongs to it, wherever the pointer stopped."""
-        language, last = self.readers.quantities.language, words[1]
-        currencies = self.readers.quantities.currencies
+        last = words[1]
         for word in self.question.words[last + 1 : last + 3]:
-            text = word.text.lower()
-            is_size = text in SCALES or text in language.scales or text in currencies
-            if word.turn != self.question.words[last].turn or not (is_size or _is_unit(text)):
+            is_near = word.turn == self.question.words[last].turn
+            if not is_near or not is_size(word.text, self.readers.quantities):
                 break
             last += 1
         return words[0], last
-
-    def _amount(self, text: str, column: Column) -> tuple[float, str, bool] | None:
-        """The number, its unit, and whether a word such as "million" gave its size."""
-        reader, language = self.readers.quantities, self.readers.quantities.language
-        tokens = [word.text for word in Question(_FIGURE_AND_UNIT.sub(" ", text)).words]
-        spelled = reader.spelling.words(tokens)
-        units = [token for token in tokens if _is_unit(token)]
-        if units and units[0].lower() in language.scales and not column.unit.islower():
-            units = []  # "5m" is metres only for a column of lengths
-        is_time = column.kind == "duration" or is_unit(column.unit)
-        if units and not (units[0].lower() in language.minutes and is_time):
-            tokens = tokens[: tokens.index(units[0])] or tokens
-        found = [q for q in reader(tokens, spelled[: len(tokens)]) if q.kind != "date"]
-        written = read_value(text, language.decimal_mark)
-        if written and written.kind != "date" and (not found or re.search(r"\d[/:e]\d", text)):
-            return written.number, "minutes" if written.kind == "duration" else written.unit, False
-        if not found:
-            ordinals = (int(word[:-2]) for word in spelled if re.fullmatch(r"\d+[a-z]{2}", word))
-            counts = (language.counts[word] for word in spelled if word in language.counts)
-            return next(((float(n), "", False) for n in (*ordinals, *counts)), None)
-        amount = found[0]
-        sign = -1 if text[0] in "-−" or tokens[0].lower() in language.minus else 1
-        unit = "minutes" if amount.kind == "duration" else currency(amount.currency) or ""
-        if units and not (unit == "minutes" or (column.kind == "money" and "pound" in units[0])):
-            unit = units[0]
-        figures = re.search(r"[\d.]+", spelled[amount.start])
-        is_scaled = amount.low >= 1000 and (not figures or float(figures[0]) != amount.low)
-        return sign * amount.low, unit, is_scaled or tokens[amount.start].isalpha()
 
     def time_test(
         self, of: a.Expression, operator: str, ends: list[Words], item: int | None, *, years: bool
     ) -> a.Condition:
         """`years` says that the expression holds bare years. "between" takes two ends."""
         periods = [self._period(words, item) for words in ends]
-        dated = [int(period.first[:4]) for period in periods if isinstance(period, Span)]
-        for i, period in enumerate(periods):
-            if isinstance(period, Recurring) and dated and period.cycle == "month_of_year":
-                periods[i] = in_year(period, dated[0])
-            elif isinstance(period, Recurring) and operator == ">=":
-                periods[i] = latest(period, self.today) or period
         first, last = periods[0], periods[-1]
+        if operator == ">=" and isinstance(first, Recurring):
+            first = last = latest(first, self.today) or first
+        try:
+            first, last = as_ends(first, last)
+        except ValueError:  # a month of the year 0
+            raise self._unread(ends[0], "a date") from None
         if isinstance(first, Span) and isinstance(last, Span):
             if not years:
                 return _bounded(of, operator, *_shortest(first.first, last.last))
@@ -168,10 +171,6 @@ class Literals:
         return Refusal("unsupported", f"Can't read '{text}' as {kind}.", (text,))
 
 
-def _is_unit(word: str) -> bool:
-    return is_unit(word) and word.lower() != "in"
-
-
 def _bounded(of: a.Expression, operator: str, low: str | int, high: str | int) -> a.Condition:
     if operator in ("=", "between") and low != high:
         return a.Between(of, a.Value(low), a.Value(high))
@@ -185,7 +184,7 @@ def _shortest(first: str, last: str) -> tuple[str, str]:
         return first[:4], last[:4]
     if first[7:] == "-01" and len(last) == 10:
         day = date.fromisoformat(last)
-        if date.fromordinal(day.toordinal() + 1).day == 1:
+        if day.day == monthrange(day.year, day.month)[1]:
             return first[:7], last[:7]
     return first, last
 

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,8 @@ class Lookup:
         # A name that this column could hold and doesn't is known all the same.
         if found := self._matched(self._alike(item), keyed, said, matches):
             return found
+        if found := self._each_of(item, question, keyed, matches):
+            return found
         if len(texts) <= _MOST_SCANNED:
             codes, fit = self._scan(item, said)
             if codes:
@@ -65,6 +68,19 @@ class Lookup:
         if telling and (found := self._matched([item], telling, said, inside)):
             return found._replace(fit=Fit.ALIAS)
         return Found((said,), Fit.UNKNOWN)
+
+    def _each_of(
+        self, item: int, question: Question, words: list[int], matches: list[CellMatch]
+    ) -> Found | None:
+        """Words such as "Leeds or York", of which no one cell may stand for all."""
+        runs = groupby(words, lambda i: question.words[i].key == "or")
+        spans = [(run[0], run[-1]) for is_or, group in runs if not is_or and (run := list(group))]
+        if len(spans) < 2:
+            return None
+        found = [self.find(item, question, span, matches) for span in spans]
+        worst = max(found, key=lambda each: each.fit)
+        texts = tuple(dict.fromkeys(text for each in found for text in each.texts))
+        return worst if worst.fit == Fit.UNKNOWN else Found(texts, worst.fit)
 
     def _texts(self, item: int) -> Strings:
         return self.catalog.cells(self.catalog.items[item]).texts

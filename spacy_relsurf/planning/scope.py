@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ..graph.records import ROW, Column, Link
 from ..query import algebra as a
 from ..query.errors import PlanError
-from ..query.tree import all_of, free_sources, is_grouped
+from ..query.tree import all_of, conjuncts, free_sources, is_grouped, output_parts, walk
 from .catalog import Catalog, Item
-from .joins import Joiner
+from .joins import Joiner, Step
 
 
 class Term(NamedTuple):
@@ -88,15 +88,22 @@ class Scope:
         """The select with its sources. A join that only filters repeats no row of the answer."""
         if not self._tables:
             return self._of_queries(select)
+        if not self._named and not self._aliases and (totals := _apart(select)):
+            return self._of_queries(totals)
         steps = self.joiner.connect(self._tables, self._named, self._tested)
         if steps is None:
             raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
-        sources = [a.Source(self._tables[0])]
+        sources, tests = [a.Source(self._tables[0])], conjuncts(select.where)
+        counted = _counted_from_zero(select, steps)
+        outer = _on_the_way(steps, counted | self._may_lack(select))
         for step in steps:
-            is_outer = step.table in self._optional and step.is_to_one
-            sources.append(
-                a.Source(step.table, on=_on(step.link, step.link.target), outer=is_outer)
-            )
+            # "Fewer than two orders in May" includes whoever has none in May.
+            own = [t for t in tests if step.table in counted and free_sources(t) == {step.table}]
+            tests = [test for test in tests if test not in own]
+            is_outer = step.table in outer or (step.table in self._optional and step.is_to_one)
+            on = all_of(_on(step.link, step.link.target), *own)
+            sources.append(a.Source(step.table, on=on, outer=is_outer))
+        select = replace(select, where=all_of(*tests))
         for alias, link in self._aliases.items():
             sources.append(a.Source(link.target, alias, _on(link, alias), alias in self._optional))
         select = replace(select, sources=tuple(sources))
@@ -109,6 +116,29 @@ class Scope:
             return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))
         return select
 
+    def _may_lack(self, select: a.Select) -> set[str]:
+        """The tables in which a record needs no partner to meet the tests, or to be counted."""
+        tests = conjuncts(select.where)
+        mixed = [
+            test
+            for test in tests
+            if isinstance(test, a.Or)
+            and len({frozenset(free_sources(c)) for c in test.conditions}) > 1
+        ]
+        shares = [p.where for p in output_parts(select) if isinstance(p, a.Share) and p.where]
+        # A missing partner would pass for one whose cell is blank, or differs.
+        found = [
+            test
+            for test in (*mixed, *shares)
+            if not any(isinstance(part, a.Not | a.Blank) for part in walk(test))
+        ]
+        tables = {table.name: table for table in self.catalog.dataset.tables}
+        for test in tests:
+            match test:
+                case a.Blank(a.Field(source, column)) if source in tables:
+                    found += [test] * ((column,) == tables[source].key)
+        return set().union(*map(free_sources, found))
+
     def _of_queries(self, select: a.Select) -> a.Query:
         """A select whose columns are all queries, or sums of them."""
         only = select.columns[0]
@@ -116,6 +146,42 @@ class Scope:
             return only
         any_table = max(self.catalog.dataset.tables, key=lambda table: table.size > 0)
         return replace(select, sources=(a.Source(any_table.name),), limit=1)
+
+
+def _apart(select: a.Select) -> a.Select | None:
+    """Plain totals of different tables, each as a query, since a join would leave records out."""
+    totals = [c for c in select.columns if isinstance(c, a.Aggregate)]
+    tables = [free_sources(total) for total in totals]
+    is_plain = select == a.Select((), tuple(totals)) and all(len(own) == 1 for own in tables)
+    if not is_plain or len(set().union(*tables)) < 2:
+        return None
+    pairs = zip(totals, tables, strict=True)
+    return a.Select((), tuple(a.Select((a.Source(*own),), (total,)) for total, own in pairs))
+
+
+def _counted_from_zero(select: a.Select, steps: list[Step]) -> set[str]:
+    """The tables of which a group may have no record: under a limit, or beside another's total."""
+    many = {step.table for step in steps if not step.is_to_one} - free_sources(
+        a.Select((), select.group_by)
+    )
+    totals = (part for part in output_parts(select) if isinstance(part, a.Aggregate))
+    found = many.intersection(name for total in totals for name in free_sources(total))
+    found = found if select.group_by and len(found) > 1 and not select.where else set()
+    for test in conjuncts(select.having):
+        match test:
+            case a.Compare(a.Aggregate("count") as count, operator, a.Value(number)):
+                if operator in ("<", "<=") or (operator, number) == ("=", 0):
+                    found |= many & free_sources(count)
+    return found
+
+
+def _on_the_way(steps: list[Step], tables: set[str]) -> set[str]:
+    """Those that steps reach, with the ones between them and the first."""
+    found = tables & {step.table for step in steps}
+    for step in reversed(steps):
+        if step.table in found:
+            found |= {step.link.table, step.link.target}
+    return found
 
 
 def _on(link: Link, target: str) -> a.Condition | None:
