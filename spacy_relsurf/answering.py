@@ -169,12 +169,17 @@ def _contradicts(option: Option, best: Option) -> bool:
 def _refused(
     refusal: Refusal, reading: Reading, offered: Sequence[Candidate] = (), level: float = 0.0
 ) -> Response:
-    offered = offered if refusal.status == "unsupported" else ()
+    if refusal.status == "unsupported" and offered and (flaw := offered[0].result.flaw):
+        return Response("unsupported", flaw, reading)
+    offered = [c for c in offered if refusal.status == "unsupported" and not c.result.flaw]
     status, reason, phrases = refusal.status, refusal.reason, refusal.phrases
     return Response(status, reason, reading, phrases, None, tuple(offered), level)
 
 
 def answered(chosen: Candidate, others: Sequence[Candidate], level: float) -> Response:
+    if chosen.result.flaw:
+        return Response("unsupported", chosen.result.flaw, chosen.reading)
+    others = [other for other in others if not other.result.flaw]
     result, is_ambiguous = chosen.result, bool(others or chosen.doubt)
     status: Status = "ambiguous" if is_ambiguous else "ok" if chosen.answers else "no_results"
     notes = [*chosen.notes, *result.notes]

@@ -31,6 +31,7 @@ from ..planning.search.proposer import READINGS, Proposer
 from ..planning.search.traits import Traits, find_traits
 from ..query.algebra import Plan
 from ..query.backends import SqlBackend
+from ..query.currencies import run_by_currency
 from ..query.engine import Engine
 from ..query.results import Result
 from ..query.sparql import SparqlWriter
@@ -105,7 +106,7 @@ class AnswerComponent(Component):
         return Engine(self.dataset)
 
     def run(self, plan: Plan) -> Result:
-        return self.backend.run(plan, limit=self.limit, timeout=self.timeout)
+        return run_by_currency(self.backend, plan, self.limit, self.timeout)
 
     @property
     def encoder(self) -> Encoder:

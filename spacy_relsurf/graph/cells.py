@@ -40,6 +40,9 @@ def read_cells(
     else:
         values, unit = _amounts(texts, counts, kind, header, notation, lang)
         column = Column(name, kind, unit, scale=header.scale if kind != "year" else 1)
+        strays = (read_value(texts[i], *notation, lang) for i in np.flatnonzero(np.isnan(values)))
+        if kind == "money" and any(value and value.kind == "money" for value in strays):
+            column = replace(column, decimal_mark=notation.decimal_mark)
         if kind == "number" and are_fractions(values) and not any("%" in text for text in texts):
             is_share = unit in ("", "%")
             column = replace(column, unit="" if is_share else unit, fractions=is_share)

@@ -83,6 +83,7 @@ class Column:
     # How exact the dates are. Where that is "mixed", show the texts. A date stands for its start.
     precision: Precision = ""
     unread: int = 0  # rows with a text but no value, which sums and comparisons therefore lack
+    decimal_mark: str = ""  # kept only where some cells are in other currencies, to read those by
 
     def convert(self, number: float, unit: str = "", *, scaled: bool = False) -> float | None:
         """An amount from a question in this column's own terms, or None if its unit can't be.

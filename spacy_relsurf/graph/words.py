@@ -32,6 +32,10 @@ MEASURE_WORDS = word_set(
     "price cost amount count total number quantity size length width height weight area score "
     "points rank salary rent distance"
 )
+MONEY_WORDS = word_set(
+    "price cost amount total subtotal salary rent revenue sales fee balance paid payment profit "
+    "income value net gross tax spend budget debit credit"
+)
 # Headers of a column that points to another record, though not by its type.
 ROLE_WORDS = word_set("manager supervisor boss parent reports mentor")
 # File names that say nothing of what the rows are.

@@ -55,6 +55,7 @@ class Result:
     notes: tuple[str, ...] = ()
     sql: str | None = None
     parameters: tuple[Any, ...] = ()
+    flaw: str = ""  # why the rows must not be given as an answer
 
     @property
     def table(self) -> dict[str, list]:
