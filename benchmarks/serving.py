@@ -13,13 +13,14 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import cycle, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+import numpy as np
 import psutil
 import spacy
 
@@ -30,7 +31,7 @@ from spacy_relsurf.cli.train import DEFAULT_CACHE
 from .hearing import transcripts
 from .speed_tools import print_table
 
-CLIENTS, SERVED = 32, "superstore"
+CLIENTS, ROUND, SERVED = 32, 100, "superstore"
 
 
 def questions(data: Path) -> list[dict]:
@@ -86,13 +87,30 @@ def mixed(texts: list[str]) -> Iterator[tuple[str, dict | None]]:
             yield f"/complete?text={quote(text[:-2])}" if place % 2 else "/health", None
 
 
+def timed(work: Callable[[], list], process: psutil.Process) -> tuple[list, np.ndarray]:
+    """The result, and the seconds that passed and that the process used."""
+
+    def clocks() -> np.ndarray:
+        return np.array([time.perf_counter(), sum(process.cpu_times()[:2])])
+
+    began = clocks()
+    return work(), clocks() - began
+
+
 def server(options: argparse.Namespace) -> None:
     nlp = pipeline(options.data, SERVED)
     texts = distinct_questions(nlp, options.questions)
-    nlp(texts[0])
-    began, used = time.perf_counter(), time.process_time()
-    expected = [nlp(text)._.relsurf_table for text in texts]
-    loop = time.perf_counter() - began, time.process_time() - used
+    asks = [("/ask", {"text": text}) for text in texts]
+    mix = list(islice(mixed(texts), max(0, options.requests - len(asks))))
+    expected, replies, loop, served = [], [], np.zeros(2), np.zeros(2)
+    nlp("how many orders are there")
+
+    def in_loop(part: slice) -> list:
+        return [nlp(text)._.relsurf_table for text in texts[part]]
+
+    def over_http(port: int, requests: list) -> list:
+        return asyncio.run(send(port, requests))
+
     with TemporaryDirectory() as folder:
         nlp.to_disk(folder)
         command = [sys.executable, "-m", "spacy_relsurf", "serve", folder, "--port", "0"]
@@ -100,12 +118,13 @@ def server(options: argparse.Namespace) -> None:
             try:
                 found = (re.search(r":(\d+)/ ", line) for line in process.stderr)
                 port, watched = int(next(filter(None, found))[1]), psutil.Process(process.pid)
-                asks = [("/ask", {"text": text}) for text in texts]
-                began, used = time.perf_counter(), sum(watched.cpu_times()[:2])
-                replies = asyncio.run(send(port, asks))
-                served = time.perf_counter() - began, sum(watched.cpu_times()[:2]) - used
-                mix = list(islice(mixed(texts), max(0, options.requests - len(asks))))
-                statuses = Counter(status for status, _ in replies + asyncio.run(send(port, mix)))
+                # The two take turns, so that other work on the machine weighs on both alike.
+                for part in (slice(at, at + ROUND) for at in range(0, len(texts), ROUND)):
+                    done, seconds = timed(partial(in_loop, part), psutil.Process())
+                    expected, loop = expected + done, loop + seconds
+                    done, seconds = timed(partial(over_http, port, asks[part]), watched)
+                    replies, served = replies + done, served + seconds
+                statuses = Counter(status for status, _ in replies + over_http(port, mix))
             finally:
                 process.terminate()
     tables = [json.loads(body).get("table") if body else None for _, body in replies]
