@@ -24,6 +24,8 @@ from .refusal import Refusal
 from .words import Question
 
 LANGUAGES = ("en",)  # those that the network was trained on
+# Carrying a condition over unasked is worse than asking for it again.
+_FOLLOWS = 0.8
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Planner:
         features = extract(question, self.profile, self.encoder, self.spelling, cues, names)
         decoder = Decoder(features, self.profile)
         follows = decoder.follows() if question.turns[1:] else 0.0
-        if question.turns[1:] and follows < 0.5:
+        if question.turns[1:] and follows < _FOLLOWS:
             return None
         decoded = decoder.decode()
         merged: dict[object, Proposal] = {}
