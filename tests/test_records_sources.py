@@ -145,6 +145,12 @@ def test_each_cell_keeps_the_currency_of_its_format(tmp_path):
     ]
 
 
+def test_text_with_some_small_numbers_is_no_link(tmp_path):
+    path = write(tmp_path, "a.csv", "id,name,fit\n1,Cap,2\n2,Hat,XL\n3,Fez,1\n4,Bob,S\n")
+    dataset = read_dataset(path)
+    assert (dataset.links, dataset.table("a").column("fit").kind) == ((), "text")
+
+
 def test_a_second_table_is_not_added_to_the_first(tmp_path):
     path = write(tmp_path, "a.csv", "item,amount\na,1\nb,2\n\nregion,target\nN,100\nS,200\n")
     with pytest.raises(RelsurfError, match="row 5 looks like the header of a second table"):

@@ -156,6 +156,8 @@ def _fit(end: _End, target: _End, by_values: bool) -> float:
             return 0
         share = end.share_in(target)
         return share + 0.1 * is_own + 0.05 * (len(target.table.label) > 1) if share > 0.9 else 0
+    if not named and target.is_number and _is_counter(target):  # such as sizes 1, 2 and XL
+        return 0
     if is_own and not end.table.owner and _mostly_repeats(end.cells, target.cells):
         return 0
     share = end.share_in(target)
