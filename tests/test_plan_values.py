@@ -156,6 +156,7 @@ def result(nlp, notation):
         ('select percent count customers if total > "90" end', [50]),
         ('whether select count orders where total > "5000"', ["no"]),
         ('select name where town = "leeds or york"', ["Ann Lee", "Bo Chen"]),
+        ('select name where town = "new york"', []),
         ('select name where town contains "%"', []),
         ("select order_id where weight_kg < tare_g", [2]),
         ('select + weight_kg "500 g" where order_id = "1"', [1.5]),

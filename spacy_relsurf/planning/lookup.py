@@ -127,7 +127,9 @@ class Lookup:
         codes = [code for code, cell in enumerate(cells) if _shortens(words, cell, len(cells))]
         if len({keys[code] for code in codes}) == 1:
             return codes, Fit.SHORTENED
-        return self._similar(item, said) if not figures else [], Fit.SIMILAR
+        # A word in front makes another thing of it: "New York" is not York.
+        codes = self._similar(item, said) if not figures else []
+        return [c for c in codes if words[-len(cells[c]) :] != cells[c]], Fit.SIMILAR
 
     def _similar(self, item: int, said: str) -> list[int]:
         """One category that the encoder finds far closer than the others. Never a name."""

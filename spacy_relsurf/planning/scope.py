@@ -156,7 +156,7 @@ def _apart(select: a.Select) -> a.Select | None:
     if not is_plain or len(set().union(*tables)) < 2:
         return None
     pairs = zip(totals, tables, strict=True)
-    return a.Select((), tuple(a.Select((a.Source(*own),), (total,)) for total, own in pairs))
+    return a.Select((), tuple(a.Select((a.Source(min(own)),), (total,)) for total, own in pairs))
 
 
 def _counted_from_zero(select: a.Select, steps: list[Step]) -> set[str]:
