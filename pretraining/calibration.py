@@ -119,8 +119,6 @@ def _judge(nlp: Language, texts: list[str], plan: str, rng: Random) -> Judge | N
         return None
     if rows in ([], [[0]]):
         return partial(_spells, actions) if rng.random() < _EMPTY_SHARE else None
-    if plan.startswith("select all") and len(rows) == 1:
-        return partial(_describes, rows[0])
     return partial(_gives, [rows], " order " in plan and " limit " not in plan)
 
 
@@ -130,11 +128,6 @@ def _gives(fair: list[Any], ordered: bool | None, option: Option) -> bool:
     result = option.outcome.result
     shown = (result.rows, result.texts)
     return any(is_right(rows, given, ordered=bool(ordered)) for rows in fair for given in shown)
-
-
-def _describes(row: list, option: Option) -> bool:
-    rows = [] if isinstance(option.outcome, Refusal) else option.outcome.result.rows
-    return len({cell for each in rows for cell in each}.intersection(row)) >= 0.7 * len(set(row))
 
 
 def _spells(actions: list, option: Option) -> bool:

@@ -10,9 +10,9 @@ import numpy as np
 from .detect.joint.reading import Reading
 from .detect.joint.tables import MAX_WORDS
 from .planning.candidates import Candidate
-from .planning.confidence import confidence, search_precision, trusting_the_search
+from .planning.confidence import confidences, search_precision
 from .planning.detected import Detected, explained, place
-from .planning.doubts import declined, doubted
+from .planning.doubts import declined, doubted, names_by_a_pronoun
 from .planning.learned import Planner, Proposals
 from .planning.options import Option, Search, Trial
 from .planning.refusal import Refusal, Status
@@ -97,7 +97,7 @@ class Answerer:
     def weigh(self, asked: Asked, run: Run) -> Weighed:
         assert self.planner and self.detected
         text, readings, today, earlier = asked
-        question = Question(text, [said for said, _ in earlier])
+        question = Question(text, [said for said, _ in earlier], self.detected.silenced)
         placed = place(question, [readings[0], *(reading for _, reading in reversed(earlier))])
         question.explained = explained(question, placed)
         cues, names = self.detected.cues(placed), self.detected.names(placed)
@@ -139,18 +139,17 @@ def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Respon
         return _refused(search, reading)  # all its words are grammar, even if some spell a name
     if not options:
         return _refused(declined(proposals, search) or doubted(proposals, None, search), reading)
-    sure = confidence(weighed.signs).tolist()
-    if weighed.trusts_search:
-        sure = trusting_the_search(sure, options, weighed.signs)
+    if isinstance(search, Refusal) and names_by_a_pronoun(search, options[0]):
+        return _refused(search, reading)
+    sure = confidences(options, weighed.signs, weighed.trusts_search)
     ranked = sorted(zip(sure, options, strict=True), key=lambda pair: -pair[0])
     (level, best), others = ranked[0], ranked[1:]
     if isinstance(best.outcome, Candidate) and level >= min_confidence:
         rivals = list(search[1:]) if best.searched and isinstance(search, list) else []
         close = (o for p, o in others if p >= level - _RIVAL and _contradicts(o, best))
         rivals += [o.outcome for o in close if isinstance(o.outcome, Candidate)]
-        return answered(
-            best.outcome, [r for r in rivals if r.answers != best.outcome.answers], level
-        )
+        chosen = best.shown or best.outcome
+        return answered(chosen, [r for r in rivals if r.answers != chosen.answers], level)
     refusal = declined(proposals, search)
     for option in (best, options[0]):
         if refusal is None and isinstance(option.outcome, Refusal):

@@ -51,7 +51,6 @@ def nlp(folder):
         ("how many pages does glass bees have", ["64"]),
         ("what kind of book is low water", ["thriller"]),
         ("price and category of low water", ["$15.75", "thriller"]),
-        ("price of low water and glass bees", ["$15.75", "$9.99"]),
         # Names as people say them
         ("books from marlow", [FERRY, SALT]),
         ("norwegian books", [BEES, MOONS]),
@@ -163,6 +162,11 @@ def test_a_constraint_is_never_dropped(nlp, question, phrase):
     doc = nlp(question)
     assert (doc._.relsurf_status, doc._.relsurf_unknown) == ("unsupported", [phrase])
     assert phrase in doc._.relsurf_reason
+
+
+def test_two_things_are_priced(nlp):
+    rows = nlp("price of low water and glass bees")._.relsurf_table["rows"]
+    assert [row[-1] for row in rows] == [15.75, 9.99]
 
 
 def test_tell_me_about(nlp):

@@ -40,9 +40,10 @@ def test_no_markup_is_left_in_a_question(generated):
     assert [text for text in texts if not text or re.search("[⟦⟧¦~§{}|\x1f]", text)] == []
 
 
-def test_the_plans_use_the_whole_notation_but_union(generated):
+def test_the_plans_use_the_notation_nearly_whole(generated):
     plans = (plan for _, made in generated for dialogue in made for _, plan in dialogue)
-    assert set(KEYWORDS) - {token for plan in plans for token in plan.split()} == {"union"}
+    unused = {"union", "lacks", "fresh", "follow"}  # the last two are added in training
+    assert set(KEYWORDS) - {token for plan in plans for token in plan.split()} == unused
 
 
 def test_a_seed_gives_the_same_dialogues():

@@ -122,7 +122,7 @@ class AnswerComponent(Component):
             if self.lang in LANGUAGES:
                 profile = Profile.from_state(self._profile_state(), self._catalog())
                 planner = Planner(profile, self.encoder, self.lang, self.read_options.date_order)
-                detected = Detected(profile, self.graph)
+                detected = Detected(profile, model.index)
             proposer = Proposer(model, self._traits, self.dataset)
             self._answerer = Answerer(proposer, planner, detected, self._trusts_search)
         return self._answerer

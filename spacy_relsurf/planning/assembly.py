@@ -139,7 +139,7 @@ class Assembler:
                 clauses.append([])
             elif not self._take("or"):
                 break
-        either = [tests[0] if len(tests) == 1 else a.Or(tuple(tests)) for tests in clauses]
+        either = list(map(_any_of, clauses))
         for test in either:
             if optional or isinstance(test, a.Or | a.Not | a.Blank):
                 scope.make_optional(test)
@@ -217,6 +217,15 @@ def _rows_of(query: a.Query) -> a.Query:
     if not isinstance(query, a.Select) or query.group_by or query.having or not is_grouped(query):
         return query
     return a.Select(query.sources, (a.Field(query.sources[0].name, ROW),), query.where)
+
+
+def _any_of(tests: list[a.Condition]) -> a.Condition:
+    """ "Not A or B" of one column means neither, since every row would fit the other reading."""
+    denied = [test.condition for test in tests if isinstance(test, a.Not)]
+    subjects = {getattr(test, "left", None) or getattr(test, "of", None) for test in denied}
+    if len(denied) == len(tests) > 1 and len(subjects) == 1:
+        return a.Not(a.Or(tuple(denied)))
+    return a.Or(tuple(tests)) if tests[1:] else tests[0]
 
 
 def _total(function: a.Function, of: a.Expression, *, distinct: bool = False) -> a.Expression:

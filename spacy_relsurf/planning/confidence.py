@@ -11,7 +11,8 @@ from .signs import SIGNS
 
 FILE = "confidence.npz"
 # How often the rule search is right against the network, on the dev sets of graphs with a log.
-_TAUGHT_SEARCH = 0.8
+_TRUSTED_SEARCH = 0.8
+_UNSURE = 0.3
 _DOUBTFUL = 0.3  # the network's odds of declining
 
 
@@ -30,23 +31,20 @@ def confidence(signs: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-log_odds))
 
 
-def trusting_the_search(
-    sure: list[float], options: Sequence[Option], signs: np.ndarray
-) -> list[float]:
-    """The search gains from a log and the network hardly does, which the fitted model never saw.
-
-    A sure plan with groups stands, since the search can't have considered it.
-    """
-    searched = next(
-        (i for i, option in enumerate(options) if option.searched and option.cells), None
-    )
-    if signs[0, SIGNS.index("declining")] > _DOUBTFUL:
-        return sure
-    groups = signs[:, SIGNS.index("groups")]
-    if searched is None or max(groups * sure) > max(_TAUGHT_SEARCH, sure[searched]):
-        return sure
-    level = max(sure[searched], _TAUGHT_SEARCH)
-    return [level if i == searched else min(each, 1 - level) for i, each in enumerate(sure)]
+def confidences(options: Sequence[Option], signs: np.ndarray, trusts_search: bool) -> list[float]:
+    """The fitted model's, but for what it has seen too little of."""
+    sure, sign = confidence(signs), dict(zip(SIGNS, signs.T, strict=True))
+    sure = np.where(sign["negation left"], np.minimum(sure, _UNSURE), sure)
+    searched = next((i for i, option in enumerate(options) if option.searched), None)
+    if searched is None or sign["declining"][0] > _DOUBTFUL:
+        return sure.tolist()
+    # The search gains from a log as the network doesn't, and is surer of who does what to whom.
+    is_trusted = (trusts_search and options[searched].cells) or sign["searched turned"][searched]
+    level = max(sure[searched], _TRUSTED_SEARCH)
+    if is_trusted and max(sign["groups"] * sure) <= level:  # the search never considers groups
+        sure = np.minimum(sure, 1 - level)
+        sure[searched] = level
+    return sure.tolist()
 
 
 def search_precision() -> float:

@@ -1,13 +1,15 @@
 """What the relation detector found, as evidence for the planner; and a plan in its terms."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..detect.joint.reading import Part, Reading
-from ..graph.model import Graph
+from ..detect.joint.synonyms import meanings_of
 from ..graph.schema import name_label
-from ..normalize import without_bracket
+from ..names.index import NameIndex
+from ..normalize import without_bracket, written_words
 from ..query.algebra import Plan
 from ..query.tree import columns_read
 from .candidates import Name
@@ -41,7 +43,7 @@ class Placed(NamedTuple):
 def place(question: Question, readings: Sequence[Reading]) -> list[Placed]:
     """`readings` has one for each turn, in the order of `question.turns`."""
     placed = []
-    for turn, (text, reading) in enumerate(zip(question.turns, readings, strict=True)):
+    for turn, (text, reading) in enumerate(zip(question.said, readings, strict=True)):
         starts = [0]
         for token in reading.tokens:
             starts[-1] = text.find(token, starts[-1])
@@ -58,9 +60,26 @@ def explained(question: Question, placed: Sequence[Placed]) -> set[int]:
     return set(range(len(question.words))).difference(*(range(p.first, p.last + 1) for p in others))
 
 
+def _any_phrase(phrases: Sequence[str]) -> re.Pattern[str]:
+    spelt = (r"\W+".join(map(re.escape, written_words(phrase))) for phrase in phrases)
+    return re.compile(
+        rf"(?<!\w)(?:{'|'.join(sorted(spelt, key=len, reverse=True))})(?!\w)", re.IGNORECASE
+    )
+
+
 class Detected:
-    def __init__(self, profile: Profile, graph: Graph) -> None:
-        self.profile, self.graph, items = profile, graph, profile.catalog.items
+    def __init__(self, profile: Profile, index: NameIndex) -> None:
+        graph, items = index.graph, profile.catalog.items
+        self.profile, self.graph = profile, graph
+        blocks = [rule for rule in index.steering.rules if rule.blocks]
+        silenced = [rule.phrase for rule in blocks if not rule.target]
+        self.silenced = _any_phrase(silenced) if silenced else None
+        self._forbidden = [
+            (_any_phrase([rule.phrase]), label)
+            for rule in blocks
+            for kind, label in meanings_of(rule.target, graph.schema)
+            if kind == "cue"
+        ]
         self._labels = {relation.label for relation in graph.schema.relations}
         self._columns = {item.column.relation: [n] for n, item in enumerate(items) if item.column}
         # A type with no table of its own stands for the columns that hold it.
@@ -68,6 +87,11 @@ class Detected:
         for relation in graph.schema.relations:
             self._types[relation.object_type] += self._columns.get(relation.label, [])
         self._types |= {i.table.type or i.name: [n] for n, i in enumerate(items) if not i.column}
+
+    def ruled_out(self, question: Question, reading: Reading) -> set[str]:
+        """The relations that the user says some phrase here never means, and no other word does."""
+        found = {label for phrase, label in self._forbidden if phrase.search(question.said[0])}
+        return found.difference(*(part.labels for part in reading.parts))
 
     def cues(self, placed: Sequence[Placed]) -> list[Cue]:
         found = []

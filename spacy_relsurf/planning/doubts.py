@@ -1,9 +1,9 @@
 """Saying which part of a question kept it from an answer."""
 
 from .learned import Proposal, Proposals
-from .options import Search
+from .options import Option, Search
 from .refusal import Refusal, not_understood
-from .signs import left_out, strangeness
+from .signs import left_out, plain_words, strangeness
 
 _STRANGE = 0.2
 _OFF_TOPIC = "The question is not about this data."
@@ -19,8 +19,17 @@ def declined(proposals: Proposals, search: Search) -> Refusal | None:
     if why.kind == "topic" or is_off_topic:
         return Refusal("out_of_scope", _OFF_TOPIC)
     if why.kind == "operation":
-        return Refusal("unsupported", "That needs an operation that a query here can't do.")
+        phrases = search.phrases if isinstance(search, Refusal) else ()
+        part = f"'{phrases[0]}'" if phrases else "That"
+        return Refusal("unsupported", f"{part} needs an operation that no query here has.", phrases)
     return not_understood(proposals.question.text(*(word.position for word in words)))
+
+
+def names_by_a_pronoun(search: Refusal, likeliest: Option) -> bool:
+    """The detector found a word of grammar where a name must stand, and the network no name."""
+    is_plain = all(phrase.lower() in plain_words() for phrase in search.phrases)
+    has_none = likeliest.proposal is not None and not likeliest.proposal.literals
+    return search.status == "unknown_name" and is_plain and has_none
 
 
 def doubted(proposals: Proposals, proposal: Proposal | None, search: Search) -> Refusal:

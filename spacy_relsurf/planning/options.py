@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ..detect.joint.reading import Reading
+from ..graph.records import Dataset
 from ..query import algebra as a
 from ..query.errors import PlanError, TooCostlyError
 from ..query.results import Cell, Result
-from ..query.tree import is_grouped, walk
+from ..query.tree import columns_read, is_grouped, walk
 from .answers import as_answers
 from .candidates import Candidate, rounded
 from .catalog import Catalog
@@ -20,6 +21,7 @@ from .refusal import Refusal
 # A less likely plan is run only while none has given an answer.
 _WORTH_RUNNING, _MOST_RUNS = 0.08, 4
 _SHOWN_TEXTS = 3
+_IDENTIFYING = 0.8  # distinct names for each row
 
 Search = Sequence[Candidate] | Refusal | None
 
@@ -32,6 +34,7 @@ class Option:
     proposal: Proposal | None = None  # the network's likeliest
     mass: float = 0.0  # of all the network's proposals that give it
     searched: bool = False
+    shown: Candidate | None = None  # the search's form of the same answer, where that is better
 
     @property
     def cells(self) -> frozenset[Cell]:
@@ -67,7 +70,7 @@ class Trial:
             ).mass += proposal.probability
         options = sorted(merged.values(), key=lambda option: -option.mass)
         if isinstance(search, Sequence):
-            _add_search(options, search)
+            _add_search(options, search, self.detected.profile.catalog.dataset)
         return options
 
     def _outcome(self, proposal: Proposal) -> Candidate | Refusal:
@@ -77,6 +80,9 @@ class Trial:
         if unknown := tuple(x.texts[0] for x in literals if self._is_unknown(x, catalog)):
             listed = " or ".join(f"'{text}'" for text in unknown)
             return Refusal("unknown_name", f"The data has no {listed}.", unknown)
+        relations = self.detected.relations(plan)
+        if relations & self.detected.ruled_out(self.proposals.question, self.reading):
+            raise PlanError("A synonym rule forbids this reading.")
         result = self.run(plan)
         notes = [self._note(x) for x in literals if Fit.EXACT < x.fit < Fit.UNKNOWN]
         several = (x for x in literals if len(x.texts) > 1 and x.item is not None)
@@ -86,7 +92,7 @@ class Trial:
             self.reading,
             result,
             as_answers(plan, result, catalog.dataset),
-            self.detected.relations(plan),
+            relations,
             self.detected.roles(self.placed, literals),
             tuple(filter(None, notes)),
             f"The name fits {len(names[0].texts):,}, and all are answered for." if names else "",
@@ -116,29 +122,43 @@ def _identity(outcome: Candidate | Refusal) -> object:
     return tuple(rows) if len(rows) > 1 and _is_sorted(outcome.plan) else frozenset(rows)
 
 
-def _add_search(options: list[Option], found: Sequence[Candidate]) -> None:
+def _add_search(options: list[Option], found: Sequence[Candidate], dataset: Dataset) -> None:
+    """Where the two agree the search has a say: it knows the roles, and tells namesakes apart."""
     first = found[0]
+    namesakes = first.doubt and frozenset().union(*(each.cells for each in found))
     for option in options:
-        if isinstance(option.outcome, Candidate) and (
-            agreed := _agreed(option, option.outcome, found)
+        if isinstance(own := option.outcome, Refusal) or option.proposal is None:
+            continue
+        if own.cells == first.cells:
+            own = replace(own, relations=first.relations, names=first.names, reading=first.reading)
+            is_same = len(own.answers) == len(first.answers) and not _is_sorted(own.plan)
+            option.outcome = replace(own, answers=first.answers) if is_same else own
+        elif own.cells == namesakes and not any(map(_is_total, walk(own.plan))):
+            option.shown = first if _names_identify(own.plan, dataset) else None
+        elif (
+            first.lists_facts
+            and option.proposal.spelt.actions[1].kind == "all"
+            and len(own.result.rows) == 1
         ):
-            option.searched, option.outcome = True, agreed
-            return
+            option.shown = first
+        else:
+            continue
+        option.searched = True
+        return
     options.append(Option(first, searched=True))
 
 
-def _agreed(option: Option, own: Candidate, found: Sequence[Candidate]) -> Candidate | None:
-    """Where the two agree the search has a say: it knows the roles, and tells namesakes apart."""
-    first = found[0]
-    if option.cells == first.cells:
-        own = replace(own, relations=first.relations, names=first.names, reading=first.reading)
-        is_same = len(own.answers) == len(first.answers) and not _is_sorted(own.plan)
-        return replace(own, answers=first.answers) if is_same else own
-    if first.doubt and option.cells == frozenset().union(*(each.cells for each in found)):
-        is_total = any(isinstance(part, a.Select) and is_grouped(part) for part in walk(own.plan))
-        return None if is_total else first
-    wants_all = option.proposal and option.proposal.spelt.actions[1].kind == "all"
-    return first if first.lists_facts and wants_all and len(own.result.rows) == 1 else None
+def _names_identify(plan: a.Plan, dataset: Dataset) -> bool:
+    """Where few names repeat, two rows of one name are two things, and not two facts about one."""
+    labels = (home for home in columns_read(plan) if home[1] in dataset.table(home[0]).label)
+    return all(
+        len(dataset.cells[table][column].texts) >= _IDENTIFYING * dataset.table(table).size
+        for table, column in labels
+    )
+
+
+def _is_total(part: object) -> bool:
+    return isinstance(part, a.Select) and is_grouped(part)
 
 
 def _is_sorted(plan: a.Plan) -> bool:

@@ -17,14 +17,25 @@ from .grammar import TABLE, WORD
 from .learned import Proposal, Proposals
 from .lookup import Fit
 from .options import Option, Search
-from .profile import Profile
+from .profile import TRAITS, Profile
 from .refusal import Refusal
 
 _LIKE, _NAMED, _CELL = map(CLUES.index, ("like word", "longest name", "longest cell"))
+_IN_NAME = CLUES.index("word of name")
 _NUMBER = SHAPES.index("number")
 _REFUSALS = ("out_of_scope", "unsupported", "unknown_name")
 _FLOOR = 1e-3
-_OF_PLANS = ("groups", "totals", "counts", "ranks", "nests", "columns", "least used", "item left")
+_OF_PLANS = (
+    *("echo", "negation left", "negation unsaid"),
+    "groups",
+    "totals",
+    "counts",
+    "ranks",
+    "nests",
+    "columns",
+    "least used",
+    "item left",
+)
 _OF_RIVALS = (
     *("refused", "empty", "weakest step", "value left", "cell left", "name left", "strangest word"),
     *_OF_PLANS,
@@ -36,6 +47,7 @@ SIGNS = (
     *(fit.name.lower() for fit in Fit if fit),
     *("value left", "number left", "cell left", "neighbour left", "name left"),
     *("least support", "unsupported columns", "strangest word", "strange words"),
+    *("turned", "searched turned"),
     *("searched", "searched alone", "search differs", "search unsure", "search's words left"),
     *(f"search {status}" for status in _REFUSALS),
     *("graph", "searched graph", "searched graph alone", "search differs on graph", "joined"),
@@ -46,7 +58,7 @@ SIGNS = (
 
 
 @cache
-def _plain_words() -> frozenset[str]:
+def plain_words() -> frozenset[str]:
     language = load_language("en")
     operators = (phrase for phrases in language.operators.values() for phrase in phrases)
     phrases = (*language.function_words, *language.requests, *language.light_words, *operators)
@@ -106,9 +118,60 @@ def signs(
         rows.append(held)
     searched_row = next((row for row, o in zip(rows, options, strict=True) if o.searched), None)
     if searched_row and not rows[0]["searched"]:
+        turned = _is_turned(found[0], options[0].outcome, profile)
+        rows[0]["turned"] = searched_row["searched turned"] = turned
         for row, rival in ((searched_row, rows[0]), (rows[0], searched_row)):
             row.update({f"rival {sign}": rival.get(sign, 0) for sign in _OF_RIVALS})
     return np.array([[row.get(sign, 0) for sign in SIGNS] for row in rows], np.float32)
+
+
+def _is_turned(found: Candidate, rival: Candidate | Refusal, profile: Profile) -> bool:
+    """Whether two plans follow the same relations, one of which can be followed either way.
+
+    Only a noun or a past tense counts: the search misreads "based_on" and "borders".
+    """
+    if isinstance(rival, Refusal) or rival.relations != found.relations:
+        return False
+    catalog = profile.catalog
+    for position in np.flatnonzero(profile.traits[:, TRAITS.index("self link")]).tolist():
+        item = catalog.items[position]
+        word, *more = catalog.words(item)
+        if (
+            item.column
+            and item.column.relation in found.relations
+            and not (more or word[-1] == "s")
+        ):
+            return True
+    return False
+
+
+def _negations(parts: list, proposals: Proposals) -> dict[str, float]:
+    words, clues = proposals.question.words, proposals.features.clues
+    is_said = any(
+        (word.key in _negators() or (word.key == "t" and words[i - 1].text in "'’"))
+        and not word.turn
+        and [after.key for after in words[i + 1 : i + 2]] != ["of"]  # "no of" is "number of"
+        and not (clues[i, :, _CELL].any() or clues[i, :, _IN_NAME].max() == 1)
+        for i, word in enumerate(words)
+    )
+    denies = any(
+        isinstance(part, a.Not) and not isinstance(part.condition, a.Blank) for part in parts
+    )
+    # "No more than", "not paid" and "no stock" are said with a bound, a flag or a zero.
+    bounds = any(
+        isinstance(part, a.Not | a.Blank | a.Combine)
+        or (isinstance(part, a.Compare) and (part.operator != "=" or part.right == a.Value(0)))
+        for part in parts
+    )
+    return {
+        "negation left": is_said and not bounds and not proposals.follows,
+        "negation unsaid": denies and not is_said,
+    }
+
+
+@cache
+def _negators() -> frozenset[str]:
+    return frozenset(load_language("en").operators["not"])
 
 
 def _of_plan(candidate: Candidate, proposals: Proposals, profile: Profile) -> dict[str, float]:
@@ -122,6 +185,9 @@ def _of_plan(candidate: Candidate, proposals: Proposals, profile: Profile) -> di
     said = [n for n in read if not (catalog.items[n].is_key or catalog.link(catalog.items[n]))]
     return {
         "groups": any(getattr(key, "column", "") != ROW for s in selects for key in s.group_by),
+        **_negations(parts, proposals),
+        "echo": bool(candidate.cells)
+        and candidate.cells <= {p.value for p in parts if isinstance(p, a.Value)},
         "totals": bool(functions - {"count"}),
         "counts": "count" in functions,
         "ranks": any(select.order_by for select in selects),
@@ -169,7 +235,7 @@ def left_out(proposal: Proposal, proposals: Proposals) -> np.ndarray:
 def strangeness(proposal: Proposal, proposals: Proposals) -> np.ndarray:
     """For each word that should mean something to the plan, how unlike all its items it is."""
     used = [p for kind, p in proposal.spelt.actions if kind != WORD and p >= 0]
-    is_plain = np.array([word.key in _plain_words() for word in proposals.question.words])
+    is_plain = np.array([word.key in plain_words() for word in proposals.question.words])
     likeness = proposals.features.clues[:, used, _LIKE].max(1, initial=0)
     return (1 - likeness) * (left_out(proposal, proposals) & ~is_plain)
 

@@ -18,8 +18,17 @@ class Word(NamedTuple):
 
 
 class Question:
-    def __init__(self, text: str, earlier: Sequence[str] = ()) -> None:
-        self.turns = [text, *reversed(earlier)]
+    """What `silenced` matches is blanked out, unless nothing would be left."""
+
+    def __init__(
+        self, text: str, earlier: Sequence[str] = (), silenced: re.Pattern[str] | None = None
+    ) -> None:
+        self.said = self.turns = [text, *reversed(earlier)]
+        if silenced:
+            blanked = (silenced.sub(lambda found: " " * len(found[0]), said) for said in self.said)
+            self.turns = [
+                new if fold(new) else old for new, old in zip(blanked, self.said, strict=True)
+            ]
         self.words = [
             Word(match[0], fold(match[0]), turn, *match.span())
             for turn, said in enumerate(self.turns)
