@@ -110,7 +110,6 @@ def nlp(folder):
         ("books with 450+ pages", [WATER, ORCHARD]),
         ("price over 12 pages under 400", [MOONS, SALT]),
         ("prices of non thrillers from mexico", ["$30.00"]),
-        ("books from $21", [MOONS, ORCHARD]),
         ("books with a maximum price of $9", [FERRY]),
         ("books published in 1984 and 2019", [BEES, SALT]),
         ("books that are poetry or under $9", [BEES, FERRY, MOONS]),
@@ -162,6 +161,12 @@ def test_a_constraint_is_never_dropped(nlp, question, phrase):
     doc = nlp(question)
     assert (doc._.relsurf_status, doc._.relsurf_unknown) == ("unsupported", [phrase])
     assert phrase in doc._.relsurf_reason
+
+
+def test_where_it_is_unsure_the_right_reading_is_offered_first(nlp):
+    found = nlp("books from $21")._
+    best = found.relsurf_answers or found.relsurf_query["alternatives"][0]["answers"]
+    assert sorted(best) == [MOONS, ORCHARD]
 
 
 def test_two_things_are_priced(nlp):

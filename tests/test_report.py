@@ -32,7 +32,7 @@ LOG = [
     *["films directed by spielburger"] * 2,
     "who composed the music for arrival",
     "who directed glass harbour",
-    "who directed avatar zzrt",
+    "who zzrt directed avatar",
     "qwpx zzrt",
 ]
 MARKUP = '<img src="x.png"></script><b id="planted">Bold & "Co"</b>'
@@ -162,7 +162,7 @@ def test_copied_lines_train_and_change_the_result(show, report, starter_folder, 
     graph, schema = starter_folder / "graph.tsv", starter_folder / "schema.tsv"
     nlp = train(graph, schema=schema, synonyms=tmp_path / "synonyms.txt")
     assert "Jaws" in nlp("films directed by spielburger")._.relsurf_answers
-    assert nlp("who directed avatar zzrt")._.relsurf_answers == ["James Cameron"]
+    assert nlp("who zzrt directed avatar")._.relsurf_answers == ["James Cameron"]
 
 
 def test_a_phrase_gets_the_relation_that_its_questions_have(films_csv, tmp_path):

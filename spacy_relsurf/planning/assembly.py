@@ -164,7 +164,8 @@ class Assembler:
     def _predicate(self, left: Term, scope: Scope) -> a.Condition:
         operator: Any = self.actions.popleft().kind
         if operator in ("blank", "filled"):
-            return a.Blank(left.node) if operator == "blank" else a.Not(a.Blank(left.node))
+            blank = self.literals.blank_test(left.node, left.item)
+            return blank if operator == "blank" else a.Not(blank)
         if operator in ("true", "false"):
             return a.Compare(left.node, "=", a.Value(operator == "true"))
         if operator in _NEGATIONS:

@@ -70,6 +70,12 @@ class Literals:
         values = tuple(map(a.Value, texts))
         return a.Compare(of, "=", values[0]) if len(values) == 1 else a.In(of, values)
 
+    def blank_test(self, of: a.Expression, item: int | None) -> a.Condition:
+        """A cell that says "None" holds nothing either."""
+        words = self.readers.quantities.language.syntax.get("none", [])
+        texts = self.readers.lookup.spelling_out(item, words) if item is not None else []
+        return a.Or((a.Blank(of), a.In(of, tuple(map(a.Value, texts))))) if texts else a.Blank(of)
+
     def count(self, words: Words) -> int:
         self.read.append(Literal(words, None))
         found = read_amounts(self.question.text(*words), _PLAIN, self.readers.quantities)

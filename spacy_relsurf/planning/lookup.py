@@ -16,6 +16,7 @@ from ..names.spelling import Spelling
 from ..normalize import split_words, without_bracket
 from .catalog import Catalog
 from .cells import CellMatch, edits_allowed
+from .grammar import TEXT
 from .words import Question, stem
 
 # Past these many distinct texts, a column is left to the name index, and is no set of categories.
@@ -81,6 +82,13 @@ class Lookup:
         worst = max(found, key=lambda each: each.fit)
         texts = tuple(dict.fromkeys(text for each in found for text in each.texts))
         return worst if worst.fit == Fit.UNKNOWN else Found(texts, worst.fit)
+
+    def spelling_out(self, item: int, words: list[str]) -> list[str]:
+        """The categories of a column that are one of these words."""
+        texts, column = self._texts(item), self.catalog.items[item]
+        if column.pointer != TEXT or column.is_label or len(texts) > _MOST_CATEGORIES:
+            return []
+        return [text for text in texts if text.lower() in words]
 
     def _texts(self, item: int) -> Strings:
         return self.catalog.cells(self.catalog.items[item]).texts
