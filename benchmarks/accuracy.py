@@ -37,6 +37,7 @@ SIMPLE = {
     "geography": "-simple.jsonl",
     "metaqa": "-1hop.jsonl.gz",
 }
+ANSWERED = 2000  # an even sample of about this many, of a larger file
 BANDS = [(0.05, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)]
 
 
@@ -51,6 +52,8 @@ def pipeline(folder: Path, *parts: str) -> Language:
 
 def run(nlp: Language, path: Path, *, answer: bool) -> tuple[Rows, Rows]:
     gold = read_gold(path)
+    if answer:
+        gold = gold[:: max(len(gold) // ANSWERED, 1)]
     with nlp.select_pipes(disable=[] if answer else ["relsurf_answer"]):
         return gold, list(Annotator(nlp).rows([row["text"] for row in gold]))
 

@@ -34,6 +34,8 @@ Judge = Callable[[Option], bool]
 _SINGLE_TABLES = {"wikisql": 120, "wtq": 40}
 # Random rows leave far more questions with no answer than real ones do.
 _EMPTY_SHARE = 0.3
+# In log-odds, set on dev: strangers' data is further from training than held-out data is.
+_CAUTION = 0.5
 _HIDDEN, _MEMBERS, _DECAY = 8, 5, 4.0
 
 
@@ -173,7 +175,7 @@ def fit_confidence(found: list[Case]) -> dict[str, np.ndarray]:
         "inner_bias": np.hstack(inner_bias),
         "outer": np.hstack(outer) / _MEMBERS,
         "direct": np.mean(direct, 0),
-        "bias": np.mean(bias),
+        "bias": np.mean(bias) - _CAUTION,
         "search_precision": right.numpy()[searched].mean(),
     }
 

@@ -156,7 +156,9 @@ def _decide(weighed: Weighed, reading: Reading, min_confidence: float) -> Respon
             refusal = option.outcome
     if refusal:
         return _refused(refusal, reading)
-    offered = [o.outcome for p, o in ranked if p >= _WORTH_OFFERING]
+    offered = [o.shown or o.outcome for p, o in ranked if p >= _WORTH_OFFERING]
+    if offered and best.shown and isinstance(search, list):
+        offered[1:1] = search[1:]  # its namesakes
     refusal = doubted(proposals, best.proposal, search)
     return _refused(refusal, reading, [o for o in offered if isinstance(o, Candidate)], level)
 

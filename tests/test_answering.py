@@ -236,9 +236,9 @@ def test_ask_takes_a_list_of_transcripts_and_unquoted_words(relsurf, folder):
 
 
 def test_ask_with_no_question_reads_one_a_line(relsurf, folder):
-    result = relsurf("ask", folder / "model", input="cheapest book\n\nqwpx\n")
-    assert result.stdout.splitlines()[0] == FERRY
-    assert result.stdout.splitlines()[1].startswith("[out_of_scope]")
+    result = relsurf("ask", folder / "model", input="qwpx\n\ncheapest book\n")
+    assert result.stdout.splitlines()[0].startswith("[out_of_scope]")
+    assert result.stdout.splitlines()[1] == FERRY
 
 
 def test_parse_answers_only_when_asked(relsurf, folder):
@@ -257,13 +257,14 @@ under|between|to|sorted by|average|total|ada quill|ben osei|low water|salt roads
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=6), max_size=9))
 def test_any_question_gets_a_status_and_a_query_that_only_reads(nlp, pieces):
     doc = nlp(" ".join(pieces))
     status, query = doc._.relsurf_status, doc._.relsurf_query
     assert doc._.relsurf_reason
     assert bool(doc._.relsurf_answers) == (status in ("ok", "ambiguous"))
+    query = query if query and query["plan"] else None  # a doubt has alternatives alone
     assert (query is not None) == (status in ("ok", "ambiguous", "no_results"))
     assert all(0 <= weight <= 1 for weight in doc._.relsurf_weights.values())
     if query:

@@ -84,7 +84,9 @@ def test_answers(nlp, question, answers):
 )
 def test_abstains_with_a_reason(nlp, question, status):
     doc = nlp(question)
-    assert (doc._.relsurf_status, doc._.relsurf_answers, doc._.relsurf_query) == (status, [], None)
+    query = doc._.relsurf_query
+    assert (doc._.relsurf_status, doc._.relsurf_answers) == (status, [])
+    assert query is None or (status, query["plan"]) == ("unsupported", None)
     assert doc._.relsurf_reason
 
 

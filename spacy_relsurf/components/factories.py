@@ -161,7 +161,7 @@ def make_classifier(nlp: Language, name: str, enrich: str, threshold: float | No
         "endpoint": None,
         "timeout": 10.0,
         "limit": 1000,
-        "min_confidence": 0.75,
+        "min_confidence": 0.65,
         "today": None,
         "max_cost": None,  # has no effect, but saved configs hold it
     },

@@ -40,6 +40,7 @@ def confidences(options: Sequence[Option], signs: np.ndarray, trusts_search: boo
         return sure.tolist()
     # The search gains from a log as the network doesn't, and is surer of who does what to whom.
     is_trusted = (trusts_search and options[searched].cells) or sign["searched turned"][searched]
+    is_trusted = is_trusted or options[searched].shown
     level = max(sure[searched], _TRUSTED_SEARCH)
     if is_trusted and max(sign["groups"] * sure) <= level:  # the search never considers groups
         sure = np.minimum(sure, 1 - level)

@@ -152,7 +152,7 @@ def _names_identify(plan: a.Plan, dataset: Dataset) -> bool:
     """Where few names repeat, two rows of one name are two things, and not two facts about one."""
     labels = (home for home in columns_read(plan) if home[1] in dataset.table(home[0]).label)
     return all(
-        len(dataset.cells[table][column].texts) >= _IDENTIFYING * dataset.table(table).size
+        len(dataset.cells[table][column].texts) >= int(_IDENTIFYING * dataset.table(table).size)
         for table, column in labels
     )
 
