@@ -17,7 +17,7 @@ demo: $(VENV)/.package
 	$(BIN)/relsurf evaluate training/demo $(STARTER)/test.jsonl
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.package
 	$(BIN)/ruff check .

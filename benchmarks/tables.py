@@ -13,9 +13,9 @@ from typing import Annotated, Any
 
 import srsly
 import typer
-from pretraining.verdicts import is_right
 
 import spacy_relsurf
+from pretraining.verdicts import is_right
 from spacy_relsurf.training import train
 
 # Each set's file, and how many of its databases are asked, if not all.

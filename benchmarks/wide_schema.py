@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 from pretraining.domains import Domain, TableSpec
 from pretraining.invented_data import all_domains
 from pretraining.materials import write_domain
-
 from spacy_relsurf.training import train
 
 TABLES, COLUMNS, QUESTIONS = 100, 20, 200

@@ -38,7 +38,7 @@ SHARES = {
     "fresh": 0.6,
 }
 WTQ_SHARE = 0.4
-FIRST_STEPS, STEPS, DECAY_FROM = 5_500, 14_000, 8_000
+FIRST_STEPS, STEPS, DECAY_FROM = 5_600, 13_500, 8_000
 GENERATED_ROUNDS = 2
 
 Sources = dict[str, list[Example]]

@@ -183,6 +183,5 @@ def mistakes(domain: Domain, dialogues: list[Dialogue]) -> list[str]:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        for each in read_domains(Path(name)):
-            sys.stdout.writelines(f"{line}\n" for line in mistakes(each, each.dialogues))
+    domains = (each for name in sys.argv[1:] for each in read_domains(Path(name)))
+    sys.exit("\n".join(line for d in domains for line in mistakes(d, d.dialogues)) or 0)

@@ -12,6 +12,7 @@ from .signs import SIGNS
 FILE = "confidence.npz"
 # How often the rule search is right against the network, on the dev sets of graphs with a log.
 _TRUSTED_SEARCH = 0.8
+_REFUSED_ODDS = 4.5  # by which its refusal counts against a plan that it could have made
 _UNSURE = 0.3
 _DOUBTFUL = 0.3  # the network's odds of declining
 
@@ -35,6 +36,9 @@ def confidences(options: Sequence[Option], signs: np.ndarray, trusts_search: boo
     """The fitted model's, but for what it has seen too little of."""
     sure, sign = confidence(signs), dict(zip(SIGNS, signs.T, strict=True))
     sure = np.where(sign["negation left"], np.minimum(sure, _UNSURE), sure)
+    if trusts_search and sign["search unsupported"][0] + sign["search out_of_scope"][0]:
+        odds = sure / np.where(sign["groups"], 1, _REFUSED_ODDS)
+        sure = odds / (odds + 1 - sure)
     searched = next((i for i, option in enumerate(options) if option.searched), None)
     if searched is None or sign["declining"][0] > _DOUBTFUL:
         return sure.tolist()

@@ -91,8 +91,8 @@ class Mapping:
             table = self.dataset.table(name)
             nodes = self.dataset.nodes.get(name, np.zeros(0, np.int32))
             is_whole = len(nodes) == table.size and (nodes >= 0).all()
-            is_whole = is_whole and (table.owner or np.bincount(nodes, minlength=1).max() <= 1)
-            self._records[name] = nodes if is_whole else nodes[:0]
+            is_fit = is_whole and (table.owner or np.bincount(nodes, minlength=1).max() <= 1)
+            self._records[name] = nodes if is_fit else nodes[:0]
         if not len(self._records[name]):
             raise UnsayableError(f"the table {name}, whose rows are not the graph's nodes")
         return self._records[name]

@@ -79,7 +79,8 @@ class Queries(Draft):
 
     def _side_by_side(self, branches: list[a.Query]) -> Selection:
         """A union in which no row can come from two branches, so its columns needn't be alike."""
-        selections = [self.selection(replace(branch, distinct=True)) for branch in branches]
+        selects = (branch for branch in branches if isinstance(branch, a.Select))
+        selections = [self.selection(replace(select, distinct=True)) for select in selects]
         lines, outputs = [selection.nested() for selection in selections], []
         for terms in zip(*(selection.outputs for selection in selections), strict=True):
             var, sorts = self.variables.new("cell"), {term.single().sort for term in terms}
@@ -135,9 +136,9 @@ def _as_one(left: Term, right: Term, frames: list[Frame]) -> tuple[list[str], Te
         raise UnsayableError("a set operation on columns of mixed kinds")
     if left.joins(right):
         assert left.column and right.column
-        column = frames[0].draft.mapping.both(left.column, right.column)
+        both = frames[0].draft.mapping.both(left.column, right.column)
         return [left.text, right.text], replace(
-            left, text=var, is_optional=is_optional, column=column
+            left, text=var, is_optional=is_optional, column=both
         )
     left, right = frames[0].key(left), frames[1].key(right)
     if left.has_times != right.has_times:

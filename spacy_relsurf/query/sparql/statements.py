@@ -110,7 +110,7 @@ class Statements:
 
     def _blanks(self, var: str, nodes: list[int]) -> dict[int, Lines]:
         """For those that are blank nodes in the source, a pattern that finds each there."""
-        patterns = {}
+        patterns: dict[int, Lines] = {}
         for node in filter(self.terms.is_blank, nodes):
             if len(patterns) == _MOST_BLANKS:
                 raise UnsayableError(f"this without describing over {_MOST_BLANKS} blank nodes")
