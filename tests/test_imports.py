@@ -46,5 +46,5 @@ def test_the_declared_libraries_are_the_imported_ones():
     modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}
     owners = packages_distributions()
     imported = {owners[module][0].lower().replace("_", "-") for module in modules}
-    # These two are used for their data, which is found by name.
-    assert declared == imported | {"faker", "wordllama"}
+    # This one is used for its data, which is found by name.
+    assert declared == imported | {"faker"}

@@ -3,15 +3,18 @@
 The sentence encoder's neighbours share a topic, and miss such links as "live" for "population".
 """
 
+import logging
 from collections import defaultdict
 from functools import cache
-from importlib.metadata import distribution
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
 from .lexical import Words, load_words
+
+if TYPE_CHECKING:
+    from wordllama import WordLlamaInference
 
 _CANDIDATES = 20_000
 _NEAREST, _CENTRE_DISCOUNT = 6, 0.1
@@ -19,13 +22,8 @@ _NEAREST, _CENTRE_DISCOUNT = 6, 0.1
 
 class Associations:
     def __init__(self, words: Words) -> None:
-        # WordLlama's own loader looks for these files online, and configures the root logger.
-        folder = distribution("wordllama").locate_file("wordllama")
-        self._tokenizer = Tokenizer.from_file(
-            str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")
-        )
-        weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
-        self._pieces = weights["embedding.weight"].astype(np.float32)
+        model = _load_wordllama()
+        self._tokenizer, self._pieces = model.tokenizer, model.embedding
         self._words = [word for word in words.everyday[:_CANDIDATES] if len(word) > 2]
         pieces = [self._split(word) for word in self._words]
         self._vectors = np.stack([self._vector(ids) for ids in pieces])
@@ -59,6 +57,18 @@ class Associations:
     def _vector(self, ids: list[int]) -> np.ndarray:
         vector = self._pieces[ids].sum(axis=0)
         return vector / np.linalg.norm(vector)
+
+
+def _load_wordllama() -> "WordLlamaInference":
+    # Importing it configures the root logger, unless that has a handler.
+    logging.root.addHandler(placeholder := logging.NullHandler())
+    try:
+        import wordllama
+    finally:
+        logging.root.removeHandler(placeholder)
+    # It ships its tokenizer, but finds it only in a cache folder.
+    folder = Path(wordllama.__file__).parent
+    return wordllama.WordLlama.load("l2_supercat", folder, dim=256, disable_download=True)
 
 
 @cache
