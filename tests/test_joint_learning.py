@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 
 import pytest
 import spacy
@@ -208,3 +210,64 @@ def test_a_header_means_its_own_column_before_a_like_one(tmp_path):
     nlp = train([table], answer=False)
     for header in ("price", "cost"):
         assert set(nlp(f"{header} of tern")._.relsurf_relations) == {"kite.name", f"kite.{header}"}
+
+
+def detector(tmp_path, facts, log=()):
+    """Ships, with relations to ports and to what befell them."""
+    kinds = {"launch": "port", "wreck": "port", "place_of_death": "port", "cause_of_death": "peril"}
+    files = {
+        "graph.tsv": [("subject", "relation", "object"), *facts],
+        "schema.tsv": [
+            ("relation", "subject_type", "object_type"),
+            *((name, "ship", kinds[name]) for name in sorted({fact[1] for fact in facts})),
+        ],
+        "questions.txt": [(question,) for question in log],
+    }
+    for name, rows in files.items():
+        if rows:
+            (tmp_path / name).write_text("\n".join(map("\t".join, rows)))
+    nlp = train(tmp_path, answer=False)
+    return lambda text: {label for label in nlp(text)._.relsurf_relations if ".name" not in label}
+
+
+def test_a_preposition_picks_the_role_that_it_mostly_introduces(tmp_path, ships):
+    names, ports = [ship["ship"] for ship in ships], [ship["cargo"] for ship in ships[:20]]
+    shared = "Zebulo"
+    facts = [(name, "launch", ports[i % 16]) for i, name in enumerate(names[:56])]
+    facts += [(name, "wreck", ports[16 + i % 4]) for i, name in enumerate(names[:54])]
+    facts += [(name, "launch", shared) for name in names[56:]]
+    facts += [(name, "wreck", shared) for name in names[54:]]
+    log = [f"{word} from {port}" for word in ("ships", "a ship", "any") for port in ports]
+    log += [f"{noun} of {name}" for noun in ("launch", "wreck") for name in names]
+    question = f"ships from {shared}"
+    assert detector(tmp_path, facts)(question) == {"ship.wreck"}
+    assert detector(tmp_path, facts, log)(question) == {"ship.launch"}
+
+
+def test_its_subjects_facts_choose_among_a_words_guessed_meanings(tmp_path, ships):
+    names, ports = [ship["ship"] for ship in ships], [ship["cargo"] for ship in ships[:20]]
+    facts = [(name, "place_of_death", ports[i % 10]) for i, name in enumerate(names[15:])]
+    facts += [(name, "cause_of_death", ports[10 + i % 10]) for i, name in enumerate(names[:16])]
+    log = [f"what killed {name}" for name in names[:15]]
+    log += [f"ships killed by {peril}" for peril in ports[10:]]
+    log += [f"place of death of {name}" for name in names[15:]]
+    question = f"what killed {names[15]}"
+    assert detector(tmp_path, facts)(question) == {"ship.place_of_death"}
+    assert detector(tmp_path, facts, log)(question) == {"ship.cause_of_death"}
+
+
+def test_one_value_that_is_also_a_town_makes_no_column_of_places(tmp_path, ships):
+    table = tmp_path / "cats.csv"
+    rows = [f"{ship['ship']},{('male', 'female')[i % 2]}" for i, ship in enumerate(ships)]
+    table.write_text("\n".join(["cat,sex", *rows]))
+    nlp = train([table], answer=False)
+    assert "cat.sex" in nlp(f"sex of {ships[0]['ship']}")._.relsurf_relations
+    assert "cat.sex" not in nlp(f"where is {ships[0]['ship']}")._.relsurf_relations
+
+
+def test_loading_the_word_vectors_leaves_logging_alone():
+    code = (
+        "import logging; from spacy_relsurf.lang.associations import load_associations;"
+        "load_associations('en'); print(logging.root.level, logging.root.handlers)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["30", "[]"]

@@ -29,7 +29,7 @@ class Concepts:
             nodes = np.flatnonzero(graph.node_types == root)
             sample = nodes[np.argsort(-degrees[nodes], kind="stable")[:_SAMPLE]].tolist()
             places = sum(fold(without_bracket(graph.names[n])) in place_names() for n in sample)
-            if places > len(sample) / 3:
+            if places > max(len(sample) / 3, 1):  # one may be chance: "Male" is a capital
                 self.known[name] = "place"
         self.known |= self.schema.kinds
 

@@ -157,15 +157,19 @@ class _Round:
         # The rest of a question can't choose among meanings that only the word itself brings in.
         rivals = np.flatnonzero((guessed > 0) & (guessed >= guessed.max() - 1))
         is_clear = len(told) >= _LEAST_USES and shares[best] > _MOSTLY and lifts[best] > 1
+        alone = sorted({self.subjects[use.question] for use in compress(uses, ~is_told)} - {-1})
+        ratios = self._fact_ratios(alone)
+        picked = int(ratios.argmax())
+        is_picked = coverage < 0.7 and len(alone) >= 10 and ratios[picked] > 4 + 2 * guessed.max()
+        if is_picked and len(rivals) > 1 and picked in rivals:  # but its subjects' facts can
+            return [("cue", self.targets[picked], max(_STRONGEST, guessed.max()))]
         if is_clear and coverage > 0.1 and (best in rivals or guessed.max() < _LIKELY_GUESS):
             weight = min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25
             meant = rivals if best in rivals else [best]
             return [("cue", self.targets[r], weight - _RIVAL * (r != best)) for r in meant]
-        alone = {self.subjects[use.question] for use in compress(uses, ~is_told)} - {-1}
+        if is_picked:
+            return [("cue", self.targets[picked], _STRONGEST)]
         if coverage < 0.7 and len(alone) >= _LEAST_USES:
-            ratios = self._fact_ratios(sorted(alone))
-            if len(alone) >= 10 and ratios.max() > 4 + 2 * guessed.max():
-                return [("cue", self.targets[int(ratios.argmax())], _STRONGEST)]
             # A faint guess at its meaning is the only account of all these questions.
             return [("cue", self.targets[r], min(guessed[r] + 2, _STRONGEST)) for r in rivals]
         if max(guesses.values(), default=0) < _WEAK_GUESS and self._means_nothing(uses, told):
@@ -209,9 +213,14 @@ class _Round:
                 for span in view.names(q)
                 if span[STOP] == stop
             )
+            # A name can't choose among roles between the same types, so the word's habit must.
+            ends, most = self.roles[["subject_root", "root"]].tolist(), Counter[tuple]()
+            for role, count in counts.items():
+                most[ends[role]] = max(most[ends[role]], count)
             for role, count in sorted(counts.items()):
                 expected = counts.total() * overall[role] / overall.total()
-                lift = math.log((count + 2) / (expected + 2))
+                habit = (count + 2) / (most[ends[role]] + 2)
+                lift = math.log(habit * (count + 2) / (expected + 2))
                 if lift > 0.3 and self.roles["relation"][role] >= 0:
                     weight = round(min(lift, _STRONGEST_INTRODUCTION), 2)
                     yield Entry(word, "before", self.targets[role], weight, "log")
