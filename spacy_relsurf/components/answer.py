@@ -40,6 +40,9 @@ from .base import Component
 from .enrich import Enricher
 from .outputs import register_answer_extensions, slot, write_json
 
+# From here, the counts of a name's facts tell its likely role, and only the rule search sees them.
+_MANY_FACTS = 10_000
+
 
 class AnswerComponent(Component):
     _dataset: Dataset | None
@@ -281,7 +284,10 @@ class AnswerComponent(Component):
     def _learn(self, data: TrainingData) -> None:
         self._hold(find_traits(data.graph, self.lang), data.dataset)
         taught = self.strategy.model(self.enricher.sources).learned.entries
-        self._trusts_search = data.dataset.is_graph and any(e.source == "log" for e in taught)
+        is_informed = len(data.graph.triples) >= _MANY_FACTS or any(
+            e.source == "log" for e in taught
+        )
+        self._trusts_search = data.dataset.is_graph and is_informed
         if self.lang in LANGUAGES:
             self._encoder = Encoder.fetch(data.encoder) if data.encoder else self._encoder
             self._profile_state()

@@ -8,7 +8,7 @@ from ..graph.records import Dataset
 from ..query import algebra as a
 from ..query.errors import PlanError, TooCostlyError
 from ..query.results import Cell, Result
-from ..query.tree import columns_read, is_grouped, walk
+from ..query.tree import columns_read, is_grouped, transform, walk
 from .answers import as_answers
 from .candidates import Candidate, rounded
 from .catalog import Catalog
@@ -80,7 +80,8 @@ class Trial:
         if unknown := tuple(x.texts[0] for x in literals if self._is_unknown(x, catalog)):
             listed = " or ".join(f"'{text}'" for text in unknown)
             return Refusal("unknown_name", f"The data has no {listed}.", unknown)
-        relations = self.detected.relations(plan)
+        shows_all = any(action.kind == "all" for action in proposal.spelt.actions)
+        relations = self.detected.relations(transform(plan, _tests_alone) if shows_all else plan)
         if relations & self.detected.ruled_out(self.proposals.question, self.reading):
             raise PlanError("A synonym rule forbids this reading.")
         result = self.run(plan)
@@ -113,6 +114,12 @@ class Trial:
         said, texts = self.proposals.question.text(*literal.words), literal.texts
         more = f" and {len(texts) - _SHOWN_TEXTS:,} more" * (len(texts) > _SHOWN_TEXTS)
         return f"Read '{said}' as {', '.join(texts[:_SHOWN_TEXTS])}{more}."
+
+
+def _tests_alone(part: object) -> object:
+    """Whole records are shown, or looked for, without a question about each of their columns."""
+    is_whole = isinstance(part, a.Select) and len(part.columns) > 1
+    return replace(part, columns=()) if is_whole else part  # type: ignore[type-var]
 
 
 def _identity(outcome: Candidate | Refusal) -> object:
