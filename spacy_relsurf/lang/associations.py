@@ -1,6 +1,6 @@
 """The words that go with a word, from WordLlama's static vectors. They teach in training only.
 
-The sentence encoder's neighbours share a topic, and miss such links as "live" for "population".
+The sentence encoder's neighbours share a topic, and miss the link from a verb to a related noun.
 """
 
 import logging

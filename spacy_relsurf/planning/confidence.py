@@ -10,7 +10,7 @@ from .options import Option
 from .signs import SIGNS
 
 FILE = "confidence.npz"
-# How often the rule search is right against the network, on the dev sets of graphs with a log.
+# The least confidence of a trusted search. Set on the graphs' dev sets, and not fitted.
 _TRUSTED_SEARCH = 0.8
 _REFUSED_ODDS = 4.5  # by which its refusal counts against a plan that it could have made
 _UNSURE = 0.3
