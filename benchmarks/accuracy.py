@@ -15,7 +15,6 @@ import numpy as np
 from spacy.language import Language
 from speed_tools import print_table
 
-from spacy_relsurf.annotate import Annotator
 from spacy_relsurf.cli.train import DEFAULT_CACHE
 from spacy_relsurf.components.inputs import Inputs, load_data
 from spacy_relsurf.detect.data import LabelledQuestion, TrainingData
@@ -23,9 +22,10 @@ from spacy_relsurf.detect.gazetteer import Gazetteer
 from spacy_relsurf.detect.joint import JointStrategy
 from spacy_relsurf.detect.joint.model import Model
 from spacy_relsurf.detect.joint.training import learn_from_questions, read_up
-from spacy_relsurf.evaluation import comparable_labels, score
-from spacy_relsurf.gold import read_gold
+from spacy_relsurf.evaluation.gold import read_gold
+from spacy_relsurf.evaluation.scores import comparable_labels, score
 from spacy_relsurf.mining.wording import Wording, mine_wording
+from spacy_relsurf.pipelines.streaming import Annotator
 from spacy_relsurf.training import blank_pipeline, train
 
 Rows = list[dict[str, Any]]

@@ -22,9 +22,9 @@ from spacy_relsurf.detect.paper.enrichment import DELTA, METHODS, Method, PaperS
 from spacy_relsurf.detect.protocols import Evidence
 from spacy_relsurf.detect.sources import ContextCues, SurfaceForms
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.evaluation import score
+from spacy_relsurf.evaluation.scores import score
 from spacy_relsurf.graph.read import read_graph
-from spacy_relsurf.graph.texts import read_questions, read_snippets
+from spacy_relsurf.graph.sources.texts import read_questions, read_snippets
 from spacy_relsurf.mining.candidates import cue_candidates, form_candidates
 from spacy_relsurf.mining.contexts import end_tags
 from spacy_relsurf.mining.forms import entity_contexts, surface_forms

@@ -9,13 +9,13 @@ from spacy_relsurf.detect.data import TrainingData
 from spacy_relsurf.detect.paper.bootstrap import bootstrap
 from spacy_relsurf.detect.protocols import Evidence
 from spacy_relsurf.detect.sources import WordSource, label_table
+from spacy_relsurf.lang.normalize import fold
 from spacy_relsurf.mining.candidates import form_candidates
 from spacy_relsurf.mining.contexts import end_tags, tagged_words
 from spacy_relsurf.mining.corpus import Sentence
 from spacy_relsurf.mining.embeddings import train_embeddings
 from spacy_relsurf.mining.forms import entity_contexts, probabilities, surface_forms
 from spacy_relsurf.mining.pairs import Link
-from spacy_relsurf.normalize import fold
 
 MAX_PATTERNS = 30_000
 # A sigmoid is never zero, so Eq. 7 would otherwise give every question every relation.

@@ -20,10 +20,10 @@ from speed_inputs import (
 from speed_library import ROUNDS, answer_latency, one_by_one, piped
 from speed_tools import COST_COLUMNS, RELSURF, best_times, in_new_process, print_table, run
 
-from spacy_relsurf.folders import find_enricher
 from spacy_relsurf.graph.read import read_graph
 from spacy_relsurf.graph.sources.delimited import MAX_CELL
 from spacy_relsurf.graph.sources.sheet import MAX_COLUMNS
+from spacy_relsurf.pipelines.folders import find_enricher
 
 _WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
     "csv": pl.DataFrame.write_csv,

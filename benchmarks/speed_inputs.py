@@ -17,9 +17,9 @@ import polars as pl
 import spacy
 from speed_tools import RELSURF, Run, run
 
-from spacy_relsurf.folders import find_enricher
 from spacy_relsurf.graph.model import Graph
-from spacy_relsurf.normalize import without_bracket
+from spacy_relsurf.lang.normalize import without_bracket
+from spacy_relsurf.pipelines.folders import find_enricher
 
 _ADD_ANSWERS = """
 import sys, spacy

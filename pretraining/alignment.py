@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from spacy_relsurf.lang.encoder import Encoder
-from spacy_relsurf.normalize import fold
+from spacy_relsurf.lang.normalize import fold
 from spacy_relsurf.planning.features import Features
 from spacy_relsurf.planning.words import Question
 from spacy_relsurf.query.algebra import Value

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from spacy_relsurf.lang.encoder import Encoder
-from spacy_relsurf.normalize import name_words
+from spacy_relsurf.lang.normalize import name_words
 from spacy_relsurf.planning.catalog import Catalog
 from spacy_relsurf.planning.words import Question, stem
 

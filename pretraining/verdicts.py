@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice, pairwise, product
 
-from spacy_relsurf.normalize import without_bracket
+from spacy_relsurf.lang.normalize import without_bracket
 
 Rows = Sequence[Sequence[object]]
 Cell = str | float | None

@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .annotate import check_text
-from .answering import MAX_CHARACTERS, MAX_EARLIER_TURNS
 from .errors import RelsurfError
-from .folders import find_answerer
 from .phrasing.dialogue import GO_ON, NONE_OF_THEM, TRY_AGAIN, clarification, reply_to
+from .pipelines.folders import find_answerer
+from .pipelines.streaming import check_text
+from .planning.answerer import MAX_CHARACTERS, MAX_EARLIER_TURNS
 
 MAX_READINGS = 6
 _MOST_ASKED_ABOUT, _LONGEST_READING = 2, 4000

@@ -17,9 +17,9 @@ from .components.factories import SOURCES
 from .components.inputs import Inputs, Sources, load_data
 from .detect.sources import label_table
 from .errors import RelsurfError
-from .folders import find_enricher, load_pipeline, replacing
 from .graph.model import Graph
 from .graph.sources.given import as_sources
+from .pipelines.folders import find_enricher, load_pipeline, replacing
 
 SCHEMA_FILE = "schema.tsv"
 

@@ -3,7 +3,7 @@
 import random
 
 from spacy_relsurf.graph.read import read_graph
-from spacy_relsurf.graph.texts import Snippet
+from spacy_relsurf.graph.sources.texts import Snippet
 
 SCHEMA = [("published_by", "book", "publisher"), ("written_by", "book", "author")]
 WRITTEN_BY = 1

@@ -9,8 +9,8 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_relsurf import annotate
-from spacy_relsurf.annotate import Annotator, annotate_stream
+from spacy_relsurf.pipelines import streaming as annotate
+from spacy_relsurf.pipelines.streaming import Annotator, annotate_stream
 
 QUESTION = "who produced avatar"
 AVATAR = ["movie.name", "movie.produced_by"]

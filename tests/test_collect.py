@@ -17,7 +17,7 @@ from spacy_relsurf.collect import client
 from spacy_relsurf.collect.run import Sources, collect
 from spacy_relsurf.errors import RelsurfError
 from spacy_relsurf.graph.read import read_graph
-from spacy_relsurf.graph.texts import Snippet, read_snippets
+from spacy_relsurf.graph.sources.texts import Snippet, read_snippets
 
 QUICK = {"contact": "me@example.org", "delay": 0}
 PREFIXES = """

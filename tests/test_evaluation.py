@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relsurf import RelsurfError
-from spacy_relsurf.evaluation import score
+from spacy_relsurf.evaluation.scores import score
 
 
 def rows(*relations):

@@ -10,9 +10,9 @@ import xlsxwriter
 from graph_helpers import arrays, facts, objects, read, write
 
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.graph.files import read_json_lines
 from spacy_relsurf.graph.read import read_graph
-from spacy_relsurf.graph.texts import Snippet, read_questions, read_snippets
+from spacy_relsurf.graph.sources.files import read_json_lines
+from spacy_relsurf.graph.sources.texts import Snippet, read_questions, read_snippets
 
 HEADER = "name,price,added,maker\n"
 ROWS = "Café Lamp,1249.5,2021-03-14,Lénart\nOak Desk,349,2020-11-02,Müller\n"

@@ -6,10 +6,10 @@ import pytest
 from graph_helpers import aliases, arrays, facts, objects, read, write
 
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.graph.of_graph import dataset_of_graph
 from spacy_relsurf.graph.read import read_graph
 from spacy_relsurf.graph.schema import Relation
 from spacy_relsurf.graph.schema_file import write_schema
+from spacy_relsurf.graph.views.as_records import dataset_of_graph
 from spacy_relsurf.training import train
 
 EX = "http://example.org/"

@@ -1,4 +1,4 @@
-"""Imports run down the module map in the docs, and setup.cfg declares what they need."""
+"""Imports run down the layers, and setup.cfg declares what they need."""
 
 import ast
 import re
@@ -10,6 +10,29 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "spacy_relsurf"
+LAYERS = [
+    "cli",
+    "serve",
+    "report",
+    "collect",
+    "conversation",
+    "training",
+    "pipelines",
+    "components",
+    "corrections",
+    "phrasing",
+    "planning",
+    "query",
+    "detect",
+    "mining",
+    "names",
+    "evaluation",
+    "lang",
+    "graph",
+    "values",
+    "storage",
+    "errors",
+]
 
 
 def imports():
@@ -24,14 +47,13 @@ def imports():
                 yield from ((path, [*module.split("."), alias.name]) for alias in node.names)
 
 
-def test_imports_run_down_the_module_map():
-    table = (ROOT / "docs/how-it-works.md").read_text("utf-8").partition("## Modules")[2]
-    order = re.findall(r"`(\w+)/?`", " ".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE)))
+def test_imports_run_down_the_layers():
     upward = [
         f"{path.relative_to(PACKAGE)} imports {parts[1]}"
         for path, parts in imports()
         if parts[0] == PACKAGE.name
-        and order.index(parts[1]) < order.index(path.relative_to(PACKAGE).with_suffix("").parts[0])
+        and LAYERS.index(parts[1])
+        < LAYERS.index(path.relative_to(PACKAGE).with_suffix("").parts[0])
     ]
     assert upward == []
 

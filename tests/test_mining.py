@@ -7,7 +7,7 @@ from mining_helpers import AUTHOR, FACTS, PUBLISHER, WRITTEN_BY, make_graph, mak
 
 from spacy_relsurf.detect.data import TrainingData
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.graph.texts import Snippet
+from spacy_relsurf.graph.sources.texts import Snippet
 from spacy_relsurf.mining import parsing
 from spacy_relsurf.mining.pairs import IN_TITLE, STAND_IN, Link
 from spacy_relsurf.mining.runner import Runner

@@ -9,7 +9,7 @@ import pytest
 from distributed import LocalCluster
 
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.parallel import map_shards
+from spacy_relsurf.mining.parallel import map_shards
 
 
 def look_up(table, shard):

@@ -13,7 +13,7 @@ from spacy.training import Example
 
 from spacy_relsurf.components.base import components_of
 from spacy_relsurf.components.inputs import Inputs, load_data
-from spacy_relsurf.gold import gold_row
+from spacy_relsurf.evaluation.gold import gold_row
 from spacy_relsurf.storage import state_from_bytes
 
 ROOT = Path(__file__).parent.parent

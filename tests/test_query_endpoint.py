@@ -24,8 +24,8 @@ from sparql_helpers import (
 
 from spacy_relsurf.errors import RelsurfError
 from spacy_relsurf.graph.model import Graph
-from spacy_relsurf.graph.of_graph import dataset_of_graph
 from spacy_relsurf.graph.read import read_data
+from spacy_relsurf.graph.views.as_records import dataset_of_graph
 from spacy_relsurf.query import algebra as a
 from spacy_relsurf.query.endpoint import Endpoint
 from spacy_relsurf.query.engine import Engine

@@ -9,10 +9,10 @@ import pytest
 from graph_helpers import column_of, objects, read, records, rows_of, write
 
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.graph.of_graph import dataset_of_graph
 from spacy_relsurf.graph.read import dataset_from_rows, read_data, read_dataset
 from spacy_relsurf.graph.records import ROW, Dataset, Link
 from spacy_relsurf.graph.summary import describe_dataset
+from spacy_relsurf.graph.views.as_records import dataset_of_graph
 from spacy_relsurf.storage import state_from_bytes, state_to_bytes
 
 
@@ -183,8 +183,8 @@ def test_a_schema_corrects_the_records_too(tmp_path):
 
 
 def test_a_large_table_keeps_every_row_and_a_sample_in_the_graph(tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_relsurf.graph.view_rows.MAX_FACTS", 100)
-    monkeypatch.setattr("spacy_relsurf.graph.view_rows._SAMPLED_FACTS", 20)
+    monkeypatch.setattr("spacy_relsurf.graph.views.held_rows.MAX_FACTS", 100)
+    monkeypatch.setattr("spacy_relsurf.graph.views.held_rows._SAMPLED_FACTS", 20)
     rows = "".join(f"{'Oslo' if i != 77 else 'Riga'},{i}\n" for i in range(200))
     graph, dataset = read_data(write(tmp_path, "sales.csv", "town,amount\n" + rows))
     assert sum(column_of(dataset, "sales", "amount")) == sum(range(200))

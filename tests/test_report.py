@@ -18,13 +18,13 @@ from spacy.tokens import Span
 
 import spacy_relsurf
 from spacy_relsurf import RelsurfError
-from spacy_relsurf.folders import find_enricher
+from spacy_relsurf.names.synonyms_file import read_steering
+from spacy_relsurf.pipelines.folders import find_enricher
 from spacy_relsurf.report import log
 from spacy_relsurf.report.accuracy import measure
 from spacy_relsurf.report.learned import learned_words
 from spacy_relsurf.report.page import build_page
 from spacy_relsurf.report.suggestions import Stumble, Suggester
-from spacy_relsurf.steering import read_steering
 from spacy_relsurf.training import train
 
 LOG = [

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relsurf.errors import RelsurfError
-from spacy_relsurf.folders import load_pipeline, replacing
-from spacy_relsurf.remote import without_secrets
+from spacy_relsurf.pipelines.folders import load_pipeline, replacing
+from spacy_relsurf.query.credentials import without_secrets
 
 URL = "http://me:hunter2@127.0.0.1:7878/query?default-graph-uri=urn:g&api_key=hunter2"
 SAVED_URL = "http://127.0.0.1:7878/query?default-graph-uri=urn:g"

@@ -17,8 +17,8 @@ from spacy_relsurf import lang
 from spacy_relsurf.detect.joint.seeds import filler_entries
 from spacy_relsurf.lang.encoder import Encoder
 from spacy_relsurf.lang.lexical import load_words
+from spacy_relsurf.lang.normalize import name_words
 from spacy_relsurf.lang.vectors import Vectors
-from spacy_relsurf.normalize import name_words
 
 from . import sources
 

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from spacy.tokens import Doc
 
-from ..answering import UNDERSTOOD
 from ..conversation import Conversation
-from ..folders import find_answerer, load_pipeline, replacing
-from ..steering import ARROW
+from ..names.synonyms_file import ARROW
+from ..pipelines.folders import find_answerer, load_pipeline, replacing
+from ..planning.answerer import UNDERSTOOD
 from .options import ComponentName, Endpoint, Pipeline
 
 _SHOWN_ALTERNATIVE_ANSWERS = 3

@@ -9,11 +9,11 @@ from spacy.tokens import DocBin
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..annotate import BATCH_SIZE, Annotator
 from ..errors import RelsurfError
-from ..evaluation import score
-from ..folders import find_enricher, leave_out_answers, load_pipeline
-from ..gold import gold_docs, read_gold
+from ..evaluation.gold import gold_docs, read_gold
+from ..evaluation.scores import score
+from ..pipelines.folders import find_enricher, leave_out_answers, load_pipeline
+from ..pipelines.streaming import BATCH_SIZE, Annotator
 from ..training import blank_pipeline
 from .options import ComponentName, Lang, Pipeline
 

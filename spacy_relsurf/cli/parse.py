@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from ..annotate import BATCH_SIZE, Annotator, annotate_stream
-from ..folders import find_answerer, find_enricher, leave_out_answers, load_pipeline
-from ..graph.files import open_text
 from ..graph.options import ReadOptions
+from ..graph.sources.files import open_text
+from ..pipelines.folders import find_answerer, find_enricher, leave_out_answers, load_pipeline
+from ..pipelines.streaming import BATCH_SIZE, Annotator, annotate_stream
 from .options import ComponentName, Endpoint, Pipeline, Scheduler
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import RelsurfError
-from ..folders import load_pipeline
-from ..gold import read_gold
+from ..evaluation.gold import read_gold
+from ..pipelines.folders import load_pipeline
 from .options import ComponentName, Pipeline
 
 
@@ -32,7 +32,7 @@ def report(
     component: ComponentName = None,
 ) -> None:
     """Write one HTML page that shows what a pipeline learned and how it reads questions."""
-    from ..graph.texts import read_questions
+    from ..graph.sources.texts import read_questions
     from ..report.page import build_page, check_output
 
     check_output(output)

@@ -10,7 +10,7 @@ import typer
 
 from .. import training
 from ..errors import RelsurfError
-from ..folders import is_loadable
+from ..pipelines.folders import is_loadable
 from .options import ComponentName, Endpoint, given, with_read_options
 from .train import DEFAULT_CACHE
 

@@ -17,7 +17,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from ..errors import RelsurfError
-from ..remote import Service, is_interrupted, public, row_cap
+from ..query.credentials import Service, is_interrupted, public, row_cap
 
 Result = TypeVar("Result")
 

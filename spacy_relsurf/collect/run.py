@@ -15,7 +15,7 @@ from xopen import xopen
 from ..errors import RelsurfError
 from ..graph.options import ReadOptions
 from ..graph.read import read_graph
-from ..remote import ENDPOINT, WIKI, Service, public
+from ..query.credentials import ENDPOINT, WIKI, Service, public
 from .client import Client, written_whole
 from .sparql import SEE_ALSO, Endpoint, read_queries
 from .wiki import Row, Wiki

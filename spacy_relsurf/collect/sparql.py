@@ -9,10 +9,10 @@ import pyoxigraph as ox
 from tqdm import tqdm
 
 from ..errors import RelsurfError
-from ..graph.files import open_text
-from ..graph.sources.rdf import DIRECT_CLAIM
-from ..graph.sources.rdf_literals import primary_tag
-from ..remote import Service
+from ..graph.sources.files import open_text
+from ..graph.sources.rdf.literals import primary_tag
+from ..graph.sources.rdf.reader import DIRECT_CLAIM
+from ..query.credentials import Service
 from .client import Client, PartialReplyError
 from .listing import Listing, Solution, read_solutions
 

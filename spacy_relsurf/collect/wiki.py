@@ -12,7 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..graph.model import Graph
-from ..remote import Service
+from ..query.credentials import Service
 from .client import Client, ServerBusyError
 
 Row = dict[str, str]  # text, the url that it came from, and perhaps a title

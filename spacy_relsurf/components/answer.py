@@ -9,7 +9,6 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..answering import MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
 from ..corrections.readings import picked, readings_of
 from ..corrections.taught import Taught
 from ..corrections.terms import Rewriting, Terms, spaced_words
@@ -17,18 +16,19 @@ from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
 from ..detect.joint.reading import Reading
 from ..errors import RelsurfError
-from ..explaining import explanation, planned_detection, query_data
 from ..graph.records import Dataset
 from ..lang import load_language
 from ..lang.encoder import Encoder
 from ..phrasing import Glossary, restate, speak
 from ..phrasing.dialogue import decline
+from ..planning.answerer import MAX_EARLIER_TURNS, Answerer, Asked, Response, is_plannable
 from ..planning.catalog import Catalog
 from ..planning.detected import Detected
+from ..planning.explaining import explanation, planned_detection, query_data
 from ..planning.learned import LANGUAGES, Planner
 from ..planning.profile import Profile
 from ..planning.search.proposer import READINGS, Proposer
-from ..planning.search.traits import Traits, find_traits
+from ..planning.search.relation_behaviour import Traits, find_traits
 from ..query.algebra import Plan
 from ..query.backends import SqlBackend
 from ..query.currencies import run_by_currency
@@ -85,7 +85,7 @@ class AnswerComponent(Component):
         """The records that questions are answered from."""
         self.require_trained()
         if self._dataset is None:
-            from ..graph.of_graph import dataset_of_graph
+            from ..graph.views.as_records import dataset_of_graph
 
             self._dataset = dataset_of_graph(self.graph)
         return self._dataset

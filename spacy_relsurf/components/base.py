@@ -14,7 +14,7 @@ from spacy.util import minibatch
 
 from ..detect.data import TrainingData
 from ..errors import RelsurfError
-from ..gold import gold_row
+from ..evaluation.gold import gold_row
 from ..graph.model import Graph
 from ..graph.options import ReadOptions
 from ..graph.sources.given import refuse_passwords

@@ -11,8 +11,8 @@ from thinc.api import Model
 from ..detect.data import TrainingData
 from ..detect.joint import JointStrategy
 from ..detect.paper.bootstrap import BootstrapResult, bootstrap, ngrams
+from ..lang.normalize import fold
 from ..lang.tokenizing import guarded
-from ..normalize import fold
 from ..storage import State
 from .base import Component
 from .enrich import Enricher

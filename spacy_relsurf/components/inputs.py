@@ -13,12 +13,12 @@ from pydantic import ConfigDict, SkipValidation, TypeAdapter, ValidationError, w
 
 from ..detect.data import LabelledQuestion, TrainingData
 from ..errors import RelsurfError
-from ..gold import match_labels, read_gold
+from ..evaluation.gold import match_labels, read_gold
 from ..graph.model import Graph
 from ..graph.options import ReadOptions
 from ..graph.schema import Schema
 from ..graph.sources.given import Source, as_sources
-from ..steering import read_steering
+from ..names.synonyms_file import read_steering
 
 STARTER_FOLDER = Path(__file__).parent.parent / "starter"
 
@@ -110,8 +110,8 @@ def load_data(
     # The readers bring in polars, which a loaded pipeline does without.
     from ..graph.read import read_data
     from ..graph.schema_file import describe_graph
+    from ..graph.sources.texts import read_questions, read_snippets
     from ..graph.summary import describe_dataset
-    from ..graph.texts import read_questions, read_snippets
 
     if not inputs.graph:
         raise RelsurfError("There is no graph to read. Give at least one file.")

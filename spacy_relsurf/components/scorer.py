@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..evaluation import score, score_by_label
-from ..gold import gold_row
+from ..evaluation.gold import gold_row
+from ..evaluation.scores import score, score_by_label
 from .outputs import DEFAULT_KEY, doc_to_row
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..remote import ENDPOINT, without_secrets
+from ..query.credentials import ENDPOINT, without_secrets
 
 logger = logging.getLogger(__name__)
 

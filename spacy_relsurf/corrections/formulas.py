@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..graph.records import Column, Dataset, Table
-from ..normalize import fold
+from ..lang.normalize import fold
 from ..query import algebra as a
 from ..query.kinds import NUMERIC
 from ..query.tree import transform, walk

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ..answering import Answerer, Asked, Response, answered
 from ..lang import LanguageData
-from ..normalize import split_words
+from ..lang.normalize import split_words
+from ..planning.answerer import Answerer, Asked, Response, answered
 from ..planning.candidates import Candidate
 from ..planning.detected import place
 from ..planning.options import Trial

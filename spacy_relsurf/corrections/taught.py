@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from ..answering import MAX_CHARACTERS
 from ..detect.joint.synonyms import is_definition
 from ..errors import RelsurfError
 from ..graph.records import Dataset
 from ..names.index import NameIndex
+from ..planning.answerer import MAX_CHARACTERS
 from ..storage import State
 from .readings import Lesson, Lessons
 from .terms import Terms, key_of

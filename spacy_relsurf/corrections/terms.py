@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from ..answering import MAX_CHARACTERS, UNDERSTOOD, Answerer, Asked, Response, answered
 from ..detect.joint.reading import Part, Reading
 from ..graph.records import Column, Dataset
-from ..normalize import fold, name_words
-from ..planning.answers import as_answers
+from ..lang.normalize import fold, name_words
+from ..planning.answer_strings import as_answers
+from ..planning.answerer import MAX_CHARACTERS, UNDERSTOOD, Answerer, Asked, Response, answered
 from ..planning.candidates import Candidate
 from ..planning.search.proposer import Run
 from ..planning.words import Question, stem

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..graph.model import Graph
 from ..graph.records import Dataset
 from ..names.index import NameIndex
-from ..steering import Steering
+from ..names.synonyms_file import Steering
 
 if TYPE_CHECKING:
-    from ..graph.texts import Snippet
+    from ..graph.sources.texts import Snippet
     from ..mining.corpus import Corpus
     from ..mining.embeddings import Embeddings
     from ..mining.forms import Mined
@@ -42,7 +42,7 @@ class TrainingData:
     @cached_property
     def dataset(self) -> Dataset:
         """The records. Reading tables sets them; otherwise they are a view of the graph."""
-        from ..graph.of_graph import dataset_of_graph
+        from ..graph.views.as_records import dataset_of_graph
 
         return dataset_of_graph(self.graph)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from spacy.tokens import Doc
 
 from ..graph.schema import OBJECT, Schema
-from ..normalize import fold
+from ..lang.normalize import fold
 from ..storage import State
 from .data import TrainingData
 from .protocols import Evidence

@@ -1,1 +1,1 @@
-"""The knowledge graph: its schema, its arrays and the readers that build them."""
+"""The data model and its schema. `read` builds it from what users give."""

@@ -7,12 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RelsurfError
-from .assemble import assemble
-from .build import build_graph
-from .facts import Facts
-from .infer import infer_schema
 from .model import Graph
-from .of_graph import dataset_of_graph
 from .options import ReadOptions
 from .records import Dataset, Server
 from .schema import Schema
@@ -20,14 +15,19 @@ from .schema_file import read_schema
 from .sources.frames import read_frame
 from .sources.given import Address, Frame, as_sources
 from .sources.postgres import read_postgres
-from .sources.rdf import read_rdf
-from .sources.rdf_syntax import RDF_FORMATS, is_rdf
+from .sources.rdf.reader import read_rdf
+from .sources.rdf.syntax import RDF_FORMATS, is_rdf
 from .sources.sheet import Sheet, sheet_of_rows
 from .sources.tables import DATABASE_FORMATS, TABLE_FORMATS, data_files, read_tables
 from .sources.triples import read_triples, triple_columns
-from .stacking import stack_parts
-from .stated import Stated
-from .view import View
+from .tables.assemble import assemble
+from .tables.declared_types import Stated
+from .tables.stacking import stack_parts
+from .triples.facts import Facts
+from .triples.infer_types import infer_schema
+from .triples.numbering import build_graph
+from .views.as_facts import View
+from .views.as_records import dataset_of_graph
 
 logger = logging.getLogger(__name__)
 

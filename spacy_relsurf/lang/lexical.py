@@ -10,8 +10,8 @@ import Stemmer
 import wordfreq
 
 from ..errors import RelsurfError
-from ..normalize import fold, name_words
 from . import load_language
+from .normalize import fold, name_words
 
 _COMMON = 1e-5  # Zipf 4: about 7,000 English words
 _EVERYDAY, _SHORT_WORD, _RARE = 5e-5, 1e-5, 5e-7

@@ -10,7 +10,7 @@ from importlib.resources import files
 import numpy as np
 from scipy.special import softmax
 
-from ..normalize import split_words
+from .normalize import split_words
 
 _NEAREST, _CLASSES, _CACHED = 60, 30, 20_000
 _EVERYDAY, _COMMON, _COMMONEST = 0.05, 1800, 500

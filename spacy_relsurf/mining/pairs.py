@@ -9,10 +9,10 @@ import spacy
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 
-from ..graph.texts import Snippet
+from ..graph.sources.texts import Snippet
+from ..lang.normalize import without_bracket
 from ..lang.tokenizing import guarded
 from ..names.index import NameIndex, NameMatch
-from ..normalize import without_bracket
 from ..storage import State
 from .runner import Runner, digest
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ..graph.model import Graph
-from ..graph.texts import Snippet
+from ..graph.sources.texts import Snippet
 from ..lang.lexical import load_words
 from ..names.index import NameIndex
 from ..names.quantities import Quantity, QuantityReader

@@ -13,8 +13,8 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import RelsurfError
-from ..parallel import map_shards
 from ..storage import State, state_from_bytes, state_to_bytes
+from .parallel import map_shards
 
 Item = TypeVar("Item")
 

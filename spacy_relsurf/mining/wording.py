@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from spacy.util import get_lang_class
 
-from ..graph.texts import Snippet
+from ..graph.sources.texts import Snippet
 from ..lang import load_language
+from ..lang.normalize import written_words
 from ..names.index import NameIndex
-from ..normalize import written_words
 from .cues import Cue, find_cues
 from .pairs import LinkedSentence
 from .passages import read_passages, type_nouns, value_cues

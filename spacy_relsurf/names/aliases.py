@@ -9,7 +9,7 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..lang import load_language
-from ..normalize import without_bracket, written_words
+from ..lang.normalize import without_bracket, written_words
 from .spelling import Spelling
 
 MAX_NAME_WORDS = 24
@@ -41,7 +41,7 @@ _CATEGORY_DEGREE = 3
 
 def personal_types(graph: Graph) -> set[int]:
     """The root types whose names are those of people."""
-    from ..graph.people import PERSON, look_like_people
+    from ..graph.tables.people import PERSON, look_like_people
 
     found = set()
     for root, type_name in enumerate(graph.schema.root_types):

@@ -9,13 +9,13 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..graph.strings import Strings
-from ..normalize import fold
-from ..steering import Steering
+from ..lang.normalize import fold
 from ..storage import State
 from .aliases import MAX_NAME_WORDS, AliasMaker, Form
 from .compiling import compiled
 from .keys import SEED, build_table, extend, find, position_of
 from .spelling import Spelling
+from .synonyms_file import Steering
 
 ENTRY = np.dtype([("node", "i4"), ("form", "u1"), ("words", "u1")])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..graph.schema import ValueKind
 from ..lang import load_language
-from ..normalize import fold
+from ..lang.normalize import fold
 from .spelling import Spelling
 
 _NUMBER = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)([a-z]*)")

@@ -7,7 +7,7 @@ from itertools import groupby
 from text_to_num import alpha2digit
 
 from ..lang import load_language
-from ..normalize import fold, split_words
+from ..lang.normalize import fold, split_words
 
 _NUMBER_LANGUAGES = frozenset({"de", "en", "es", "fr", "it", "nl", "pt"})  # those of text2num
 _ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"

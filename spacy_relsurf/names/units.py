@@ -6,7 +6,7 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..lang import load_language
-from ..normalize import name_words
+from ..lang.normalize import name_words
 from ..values.amounts import read_value
 from ..values.units import UNIT_FAMILIES
 

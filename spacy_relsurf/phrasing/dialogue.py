@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..graph.records import Dataset
 from ..lang import load_language
-from ..normalize import split_words
+from ..lang.normalize import split_words
 from ..planning.words import stem
 from .english import listed
 from .naming import Glossary, Naming

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..graph.records import ROW, Dataset, Table
 from ..graph.words import CODE_WORDS, ID_WORDS, snake_case
-from ..normalize import fold
+from ..lang.normalize import fold
 from .english import is_noun, is_verbal, plural
 
 _BRACKET = re.compile(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]$")

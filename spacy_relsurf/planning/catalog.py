@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..graph.records import Cells, Column, Dataset, Link, Table
-from ..normalize import name_words
+from ..lang.normalize import name_words
 from .grammar import DATE, FLAG, NUMBER, TABLE, TEXT
 
 _POINTERS = {"text": TEXT, "date": DATE, "flag": FLAG}

@@ -12,7 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..graph.strings import Strings
-from ..normalize import fold, split_words, without_bracket
+from ..lang.normalize import fold, split_words, without_bracket
 from ..storage import State
 from .catalog import Catalog
 from .grammar import TEXT

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..detect.joint.reading import Part, Reading
 from ..detect.joint.synonyms import meanings_of
 from ..graph.schema import name_label
+from ..lang.normalize import without_bracket, written_words
 from ..names.index import NameIndex
-from ..normalize import without_bracket, written_words
 from ..query.algebra import Plan
 from ..query.tree import columns_read
 from .candidates import Name

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ..graph.records import Link
-from ..normalize import fold
+from ..lang.normalize import fold
 from .catalog import Catalog
 from .words import stem
 

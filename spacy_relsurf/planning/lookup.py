@@ -12,8 +12,8 @@ from rapidfuzz.distance import OSA
 
 from ..graph.strings import Strings
 from ..lang.encoder import Encoder
+from ..lang.normalize import split_words, without_bracket
 from ..names.spelling import Spelling
-from ..normalize import split_words, without_bracket
 from .catalog import Catalog
 from .cells import CellMatch, edits_allowed
 from .grammar import TEXT

@@ -9,7 +9,7 @@ from ..query import algebra as a
 from ..query.errors import PlanError, TooCostlyError
 from ..query.results import Cell, Result
 from ..query.tree import columns_read, is_grouped, transform, walk
-from .answers import as_answers
+from .answer_strings import as_answers
 from .candidates import Candidate, rounded
 from .catalog import Catalog
 from .detected import Detected, Placed

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..graph.records import Kind
 from ..lang.encoder import WIDTH, Encoder
-from ..normalize import fold
+from ..lang.normalize import fold
 from ..storage import State
 from .catalog import Catalog, Item
 from .cells import CellIndex

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..graph.records import ROW
 from ..lang import load_language
-from ..normalize import split_words
+from ..lang.normalize import split_words
 from ..query import algebra as a
 from ..query.tree import columns_read, walk
 from .candidates import Candidate

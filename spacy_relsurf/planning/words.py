@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..normalize import fold
+from ..lang.normalize import fold
 
 _WORD = re.compile(r"\d+(?:[.,:/]\d+)*[^\W_]*|[^\W_](?:[^\W_]|[\u0300-\u036f])*|\S")
 

@@ -12,9 +12,9 @@ import urllib3
 
 from ..graph.model import Graph
 from ..graph.records import Dataset
-from ..remote import ENDPOINT, Service, is_interrupted, row_cap
 from .algebra import Plan, Query
 from .backends import ROW_LIMIT, TIMEOUT, check_limits
+from .credentials import ENDPOINT, Service, is_interrupted, row_cap
 from .engine import Engine
 from .errors import EndpointError, PlanError
 from .results import Result, make_result, yes_or_no

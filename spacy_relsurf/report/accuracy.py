@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacy.scorer import PRFScore
 
-from ..evaluation import Row, comparable_labels, score, score_by_label
+from ..evaluation.scores import Row, comparable_labels, score, score_by_label
 
 MAX_CONFUSIONS = 15
 _CURVE_POINTS = 40

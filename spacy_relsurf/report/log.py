@@ -12,9 +12,9 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..annotate import BATCH_SIZE, MAX_KEPT_WORDS
 from ..components.enrich import Enricher
 from ..components.outputs import doc_to_row
+from ..pipelines.streaming import BATCH_SIZE, MAX_KEPT_WORDS
 from ..planning.refusal import Status
 from .question import QuestionView, marks, render
 from .suggestions import Stumble, Suggester, Suggestion

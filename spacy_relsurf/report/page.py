@@ -8,12 +8,12 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..annotate import BATCH_SIZE, Annotator, check_text
 from ..components.answer import AnswerComponent
 from ..detect.joint import JointStrategy
 from ..errors import RelsurfError
-from ..evaluation import Row
-from ..folders import find_enricher
+from ..evaluation.scores import Row
+from ..pipelines.folders import find_enricher
+from ..pipelines.streaming import BATCH_SIZE, Annotator, check_text
 from .accuracy import Cut, measure
 from .figures import Chart, fact_counts, schema_panels, share_chart
 from .learned import MAX_WORDS, SOURCES, learned_words, readable_names, training_curve

@@ -10,9 +10,9 @@ from rapidfuzz import fuzz, process
 
 from ..detect.joint.seeds import filler_entries
 from ..lang import load_language
+from ..lang.normalize import split_words, without_bracket, written_words
 from ..names.index import NameIndex
-from ..normalize import split_words, without_bracket, written_words
-from ..steering import ARROW, BLOCK
+from ..names.synonyms_file import ARROW, BLOCK
 
 _LEAST_LIKENESS = 80  # of 100
 _CANDIDATES = 50

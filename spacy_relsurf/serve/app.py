@@ -13,9 +13,9 @@ from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from ..answering import MAX_CHARACTERS
 from ..errors import RelsurfError
-from ..folders import find_answerer, load_pipeline
+from ..pipelines.folders import find_answerer, load_pipeline
+from ..planning.answerer import MAX_CHARACTERS
 from .guard import Guard
 from .messages import Batch, Completion, Overview, Question, Reply
 from .service import Reloader, Service

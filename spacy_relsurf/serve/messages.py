@@ -4,8 +4,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from ..answering import MAX_CHARACTERS
 from ..conversation import Context
+from ..planning.answerer import MAX_CHARACTERS
 from ..planning.refusal import Status
 from ..query.results import Cell
 

@@ -8,7 +8,7 @@ from string import Formatter
 import numpy as np
 
 from ..graph.records import Cells, Column, Table
-from ..normalize import split_words
+from ..lang.normalize import split_words
 from ..phrasing.english import is_noun
 from ..phrasing.naming import Naming
 from .messages import ColumnOverview, Completion, TableOverview

@@ -8,11 +8,11 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..annotate import MAX_KEPT_WORDS
 from ..components.outputs import doc_to_row
 from ..conversation import Conversation
-from ..folders import find_answerer
 from ..phrasing.naming import Naming
+from ..pipelines.folders import find_answerer
+from ..pipelines.streaming import MAX_KEPT_WORDS
 from ..query.algebra import Plan
 from ..query.results import Result
 from ..storage import STATE_FILE

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...graph.model import Graph
 from ...lang.lexical import load_words, place_names
+from ...lang.normalize import fold, name_words, without_bracket
 from ...lang.vectors import load_vectors
 from ...names.aliases import personal_types
-from ...normalize import fold, name_words, without_bracket
 
 _KINDS = ("date", "money", "duration", "number")
 _SURE_COSINE, _BEST_TYPE, _BEST_RELATION = 0.52, 0.28, 0.42

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
+from ...lang.normalize import fold
 from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
-from ...normalize import fold
 from .kernel import decode
 from .priors import role_types
 from .tables import (

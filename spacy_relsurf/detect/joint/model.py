@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...graph.strings import Strings
+from ...lang.normalize import fold
 from ...names.index import NameIndex
 from ...names.keys import build_table
-from ...normalize import fold
 from ...storage import State
 from .decoder import Decoder
 from .lexicon import Entry, compile_lexicon, role_names

@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from ...graph.model import Graph
-from ...graph.people import PERSON
 from ...graph.schema import Relation, Schema
+from ...graph.tables.people import PERSON
 from ...lang import load_language
 from ...lang.lexical import load_words
+from ...lang.normalize import name_words, without_bracket
 from ...lang.vectors import load_vectors
 from ...mining.cues import Cue
 from ...mining.wording import Wording
 from ...names.aliases import personal_types
-from ...normalize import name_words, without_bracket
 
 _NUMBERED = re.compile(r"(\D*?)[\W_]*\d+")
 _SAMPLE = 60

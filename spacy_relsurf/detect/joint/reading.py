@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from ...graph.schema import OBJECT
+from ...lang.normalize import without_bracket
 from ...names.aliases import Form
 from ...names.index import NameIndex
 from ...names.quantities import Quantity
-from ...normalize import without_bracket
 from .decoder import value_gain
 from .kernel import GAIN_UNIT
 from .model import Model

@@ -11,9 +11,9 @@ from spacy.util import get_lang_class
 from ...graph.schema import Relation
 from ...lang import Degree, load_language, phrases
 from ...lang.lexical import load_words
+from ...lang.normalize import name_words, without_bracket
 from ...names.index import NameIndex
 from ...names.units import unit_sizes
-from ...normalize import name_words, without_bracket
 from .concepts import Concepts
 from .lexicon import Entry
 from .relatives import Relatives

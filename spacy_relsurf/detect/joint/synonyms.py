@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from ...errors import RelsurfError
 from ...graph.schema import Schema
 from ...lang import load_language
+from ...lang.normalize import name_words, split_words
 from ...names.index import NameIndex
-from ...normalize import name_words, split_words
 from .lexicon import Entry
 
 _WEIGHT = 10.0  # for each word, so that a phrase beats the meanings of its parts

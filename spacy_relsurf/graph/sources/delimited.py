@@ -11,7 +11,7 @@ import polars as pl
 from babel import localedata, numbers
 
 from ...errors import RelsurfError
-from ..files import file_format, open_text, plain_name
+from .files import file_format, open_text, plain_name
 from .grids import sheet_of_grid
 from .sheet import Sheet, check_width
 

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from ...errors import RelsurfError
-from ..files import open_bytes, plain_name
 from ..records import BLANK, Cells
 from ..strings import Strings
+from .files import open_bytes, plain_name
 from .sheet import Sheet, Stored, check_width, distinct_names
 from .typed import cells_of_values
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from ...errors import RelsurfError
 from ...values.amounts import parse_value
-from ..kinds import FREE, has_no_value
+from ..tables.kinds import FREE, has_no_value
 from ..words import snake_case
 from .frames import cells_of, tidy
 from .sheet import Sheet, distinct_names

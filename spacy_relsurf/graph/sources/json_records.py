@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import RelsurfError
-from ..files import plain_name, read_json_records
 from ..words import NAME_WORDS
+from .files import plain_name, read_json_records
 from .frames import tidy_cells
 from .sheet import Sheet, check_width, distinct_names
 from .typed import cells_of_values

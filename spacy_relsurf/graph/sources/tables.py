@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ...errors import RelsurfError
-from ..files import file_format
 from ..options import ReadOptions
 from .delimited import read_delimited
 from .duckdb import read_duckdb
+from .files import file_format
 from .frames import read_parquet
 from .json_records import read_json
 from .sheet import Sheet

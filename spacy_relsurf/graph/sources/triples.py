@@ -3,7 +3,7 @@
 import polars as pl
 
 from ...errors import RelsurfError
-from ..facts import Column, Facts
+from ..triples.facts import Column, Facts
 from ..words import snake_case
 from .frames import series_of
 from .sheet import ITEM_BREAK, MAX_COLUMNS, Sheet

@@ -15,9 +15,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from ...errors import RelsurfError
 from ...values.units import currency
-from ..files import file_format, open_bytes, plain_name
-from ..kinds import read_header
+from ..tables.kinds import read_header
 from ..words import snake_case, word_set
+from .files import file_format, open_bytes, plain_name
 from .grids import sheet_of_grid
 from .sheet import Sheet, check_width
 from .typed import text_of

@@ -3,8 +3,8 @@
 import math
 import re
 
+from ...lang.normalize import fold
 from ...names.quantities import Quantity
-from ...normalize import fold
 from ..refusal import Refusal, not_understood
 from .domain import Domain
 from .items import Item

@@ -7,9 +7,9 @@ from ...detect.joint.lexicon import KINDS, Entry, role_names
 from ...detect.joint.model import Model
 from ...detect.joint.reading import Part
 from ...detect.joint.tables import CUE, TYPE
-from ...normalize import fold, name_words, without_bracket
+from ...lang.normalize import fold, name_words, without_bracket
 from .items import Item
-from .traits import Traits
+from .relation_behaviour import Traits
 from .wording import Grammar
 
 _NEAR_MEANING = 2.5

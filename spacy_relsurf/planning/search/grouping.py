@@ -3,13 +3,13 @@
 from itertools import pairwise
 
 from ...detect.joint.reading import Part
-from ...normalize import fold
+from ...lang.normalize import fold
 from .bounds import bound_values
 from .coordination import coordinate
-from .degrees import as_degree, join_measures, ranking_operators, superlatives_in_names
 from .domain import Domain
 from .items import Item
 from .leftovers import BINDING, refuse_leftovers
+from .superlatives import as_degree, join_measures, ranking_operators, superlatives_in_names
 from .wording import Wording
 
 _OTHER_MEANING = 2.0  # for preferring a relation that the reading did not choose

@@ -17,8 +17,8 @@ from .building import Choice, Planned
 from .cheapest import plan_reading
 from .domain import Domain
 from .places import Places
+from .relation_behaviour import Traits
 from .selection import Row, Selector
-from .traits import Traits
 from .translation import translate
 
 READINGS = 6

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...graph.cells import flag_values
 from ...graph.records import Kind, Table
+from ...graph.tables.cells import flag_values
 from ...query import algebra as a
 from ...query.headings import unused_name
 from ...query.tree import all_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...detect.joint.reading import Reading
 from ...lang import Degree, load_language
-from ...normalize import fold
+from ...lang.normalize import fold
 
 _LONGEST_OPERATOR = 4
 _IN_NAME = "\0"

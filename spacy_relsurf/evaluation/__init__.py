@@ -1,0 +1,1 @@
+"""Labelled questions, and scores against them."""

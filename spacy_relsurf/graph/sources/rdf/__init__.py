@@ -1,0 +1,1 @@
+"""RDF files. `reader` is the way in."""

@@ -1,0 +1,135 @@
+"""The statements of an RDF file, as rows."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import polars as pl
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
+
+from ....errors import RelsurfError
+from ...options import ReadOptions
+from ..files import file_format, open_bytes, open_text
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+TYPE = RDF + "type"
+RDF_FORMATS = {
+    "ttl": RdfFormat.TURTLE,
+    "n3": RdfFormat.N3,
+    "nt": RdfFormat.N_TRIPLES,
+    "nq": RdfFormat.N_QUADS,
+    "trig": RdfFormat.TRIG,
+    "jsonld": RdfFormat.JSON_LD,
+    **dict.fromkeys(("rdf", "owl", "xml"), RdfFormat.RDF_XML),
+}
+# `lang` and `datatype` are null for a resource. A literal with no language has an empty `lang`.
+COLUMNS = dict.fromkeys(("subject", "predicate", "object", "lang", "datatype"), pl.String)
+IS_LITERAL = pl.col("lang").is_not_null()
+
+_BASE = "http://relative.invalid/"  # so that the graph doesn't depend on where its file is
+_SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
+# The commonest remote context is little more than a vocabulary, two aliases and some prefixes.
+_SCHEMA_ORG_CONTEXT = {
+    "id": "@id",
+    "type": "@type",
+    **dict.fromkeys(("@vocab", "schema"), "http://schema.org/"),
+    **dict.fromkeys(("dct", "dcterms"), "http://purl.org/dc/terms/"),
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    **{"rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS, "xsd": XSD},
+}
+_NOT_IN_IRIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
+
+
+def is_rdf(path: Path, options: ReadOptions) -> bool:
+    if file_format(path) != "json":
+        return file_format(path) in RDF_FORMATS
+    with open_text(path, options.encoding) as stream:
+        return re.search(r'"@(context|graph|id)"\s*:', stream.read(10_000)) is not None
+
+
+def read_statements(paths: list[Path], options: ReadOptions) -> pl.DataFrame:
+    blanks: dict[BlankNode, str] = {}
+    batches = (batch for path in paths for batch in _parse(path, options, blanks))
+    return pl.concat([pl.DataFrame(schema=COLUMNS), *batches])
+
+
+def bracketed(iri: str) -> str:
+    """An IRI as a query writes it. Files are read leniently, so it may hold anything."""
+    return f"<{_NOT_IN_IRIS.sub(lambda found: f'%{ord(found[0]):02X}', iri)}>"
+
+
+def _parse(
+    path: Path, options: ReadOptions, blanks: dict[BlankNode, str]
+) -> Iterator[pl.DataFrame]:
+    form = RDF_FORMATS.get(file_format(path), RdfFormat.JSON_LD)
+
+    def key(term: Any) -> str:
+        """Blank nodes are numbered as they come, so that a file always gives the same graph."""
+        if type(term) is NamedNode:
+            return term.value
+        return blanks.get(term) or blanks.setdefault(term, f"_:{len(blanks):09}")
+
+    def row(quad: Quad) -> tuple[str, str, str, str | None, str | None]:
+        start, target = (key(quad.subject), key(quad.predicate)), quad.object
+        if type(target) is Literal:
+            return *start, target.value, target.language or "", target.datatype.value
+        if type(target) in (NamedNode, BlankNode):
+            return *start, key(target), None, None
+        return *start, str(target), "", XSD + "string"  # a quoted triple
+
+    with open_text(path, options.encoding or _standard_encoding(path)) as stream:
+        stream.reconfigure(newline="")  # type: ignore[attr-defined]
+        try:
+            text = _prepared(stream, form)
+            quads = parse(text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=True)
+            while batch := list(map(row, islice(quads, 50_000))):
+                yield pl.DataFrame(
+                    dict(zip(COLUMNS, zip(*batch, strict=True), strict=True)), COLUMNS
+                )
+        except (SyntaxError, json.JSONDecodeError, RecursionError, MemoryError) as error:
+            cause = error.msg if isinstance(error, SyntaxError) else str(error)
+            remote = "remote context" in cause.lower() or "LoadDocumentCallback" in cause
+            remedy = "Put the @context in the file: none is fetched" if remote else "Mend the file"
+            raise RelsurfError(f"{path} is not valid {form.name}: {cause}. {remedy}.") from None
+
+
+def _standard_encoding(path: Path) -> str | None:
+    """RDF is UTF-8 where it can be. Control characters in its literals would mislead a guess."""
+    if not path.is_file():
+        return None
+    with open_bytes(path) as stream:
+        start = stream.read(1 << 24)
+    try:
+        codecs.utf_8_decode(start)
+    except UnicodeDecodeError:
+        return None
+    return None if 0 in start[:2] else "utf-8-sig"  # or else it is UTF-16 with no mark
+
+
+def _prepared(stream: TextIO, form: RdfFormat) -> TextIO | str:
+    if form == RdfFormat.RDF_XML:  # it is already decoded, whatever its declaration says
+        return re.sub(r"^\s*<\?xml.*?\?>", "", stream.read(), count=1, flags=re.DOTALL)
+    if form == RdfFormat.JSON_LD:
+        return json.dumps(json.load(stream, object_hook=_with_known_contexts))
+    return stream
+
+
+def _with_known_contexts(node: dict[str, Any]) -> dict[str, Any]:
+    def is_known(context: Any) -> bool:
+        return isinstance(context, str) and bool(_SCHEMA_ORG.fullmatch(context))
+
+    if is_known(node.get("@import")):
+        return _SCHEMA_ORG_CONTEXT | {key: node[key] for key in node if key != "@import"}
+    if "@context" in node:
+        contexts = node["@context"] if isinstance(node["@context"], list) else [node["@context"]]
+        node["@context"] = [_SCHEMA_ORG_CONTEXT if is_known(c) else c for c in contexts]
+    return node

@@ -1,0 +1,99 @@
+"""A graph's values: their kind and their numbers, by the readers of a table's columns."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from ...errors import RelsurfError
+from ...values.dates import parse_date
+from .. import records
+from ..options import ReadOptions
+from ..schema import OBJECT, Schema, ValueKind
+from ..sources.frames import cells_of
+from ..tables import kinds
+from ..tables.cells import read_cells, respell
+from ..tables.notation import settle_notations
+from .facts import Column, sample
+
+logger = logging.getLogger(__name__)
+
+
+def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
+    """The kind of value that a relation's objects are, or None if they are names."""
+    written = sample(texts)
+    kind = kinds.infer_kind(name, written, lang)
+    is_binary = kind == "flag" and set(written) <= {"0", "1"}
+    return kinds.value_kind(kinds.read_header(name), "number" if is_binary else kind)
+
+
+def tidy_values(column: Column, kind: ValueKind) -> None:
+    """Drops the facts whose object stands for no value, and spells out a spreadsheet's dates."""
+    texts = column.keys(OBJECT)
+    odd = texts.filter(texts.str.contains(rf"{kinds.NO_VALUE}|^\d{{5}}([.,]\d+)?$")).unique()
+    changes = {text: new for text in odd if (new := respell(text, kind)) != text}
+    if changes:
+        column.pairs = column.pairs.with_columns(texts.replace(changes)).drop_nulls()
+
+
+def measure(
+    columns: Sequence[Column], schema: Schema, options: ReadOptions, lang: str
+) -> dict[str, dict[str, float]]:
+    """For each type of value, the numbers of its texts."""
+    numbers: dict[str, dict[str, float]] = defaultdict(dict)
+    unread: dict[str, list[tuple[Column, pl.Series]]] = defaultdict(list)
+    for column in columns:
+        if kind := schema.kinds.get(column.object_type):
+            known = column.values if kind == column.kind else {}
+            numbers[column.object_type] |= known
+            texts = column.keys(OBJECT)
+            texts = texts.filter(~texts.is_in(pl.Series(list(known), dtype=pl.String).implode()))
+            if len(texts):
+                unread[column.object_type].append((column, texts))
+    by_source = defaultdict(list)
+    for (column, texts), *others in unread.values():
+        cells = cells_of(pl.concat([texts, *(more for _, more in others)]))
+        by_source[column.source, column.decimal_mark].append((column, cells))
+    for (source, mark), listed in by_source.items():
+        named = [(column.name, cells.texts) for column, cells in listed]
+        notations = settle_notations(named, source, mark, options, lang)
+        for (column, cells), notation in zip(listed, notations, strict=True):
+            if isinstance(notation, RelsurfError):
+                raise notation
+            kind = schema.kinds[column.object_type]
+            typed, cells = read_cells(column.name, cells, kind, notation, lang)
+            numbers[column.object_type] |= graph_values(typed, cells, lang)
+            if typed.unread:
+                logger.warning(
+                    "%s: %d values, such as %r, can't be compared with the rest. They are shown "
+                    "as written, and left out of comparisons.",
+                    *(column.name, typed.unread, cells.texts[np.isnan(cells.values).argmax()]),
+                )
+    return numbers
+
+
+def graph_values(
+    column: records.Column, cells: records.Cells, lang: str, rows: np.ndarray | slice = slice(None)
+) -> dict[str, float]:
+    """The texts of some rows, with their numbers as `Graph.values` has them."""
+    used = np.unique(cells.codes[rows])
+    used = used[used >= 0]
+    texts, values = list(cells.texts.take(used)), cells.values[used]
+    if column.kind == "year":
+        values *= 10000
+    elif column.kind == "date":
+        known = np.flatnonzero(~np.isnan(values))
+        days = (values[known] // 86400).astype(np.int64).astype("datetime64[D]")
+        months = days.astype("datetime64[M]")
+        years, month = np.divmod(months.astype(np.int64), 12)
+        day = (days - months).astype(np.int64) + 1
+        values[known] = (years + 1970) * 10000 + (month + 1) * 100 + day
+        # Only its text says whether a date stands for a whole month or year.
+        for i in known[day == 1].tolist() if column.precision in ("month", "mixed") else ():
+            if texts[i].isdecimal() and len(texts[i]) == 4:
+                values[i] -= 101
+            elif (parse_date(texts[i], "dmy", lang) or 1) % 100 == 0:
+                values[i] -= 1
+    return dict(zip(texts, values.tolist(), strict=True))

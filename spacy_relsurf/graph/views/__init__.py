@@ -1,0 +1,1 @@
+"""A graph seen as records, and records seen as a graph."""
