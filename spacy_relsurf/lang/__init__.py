@@ -38,8 +38,6 @@ class LanguageData:
     prepositions: Phrases = field(default_factory=list)
     short_forms: dict[str, str] = field(default_factory=dict)
     scales: dict[str, float] = field(default_factory=dict)
-    minutes: dict[str, float] = field(default_factory=dict)
-    units: dict[str, Phrases] = field(default_factory=dict)
     currencies: dict[str, Phrases] = field(default_factory=dict)
     stands_for: dict[str, Phrases] = field(default_factory=dict)
     introduces: dict[str, Phrases] = field(default_factory=dict)
@@ -60,7 +58,7 @@ def load_language(lang: str) -> LanguageData:
 
 
 def _parsed(key: str, value: Any) -> Any:
-    if key in ("decimal_mark", "short_forms", "scales", "minutes", "counts"):
+    if key in ("decimal_mark", "short_forms", "scales", "counts"):
         return value
     if key == "degrees":
         return [

@@ -14,6 +14,7 @@ from ..graph.sources.texts import Snippet
 from ..lang.lexical import load_words
 from ..names.index import NameIndex
 from ..names.quantities import Quantity, QuantityReader
+from ..values.days import unpack
 from .cues import Cue
 from .pairs import PairFinder, Span
 from .phrases import PhraseFinder
@@ -154,7 +155,7 @@ def _quantities(words: list[str], reader: QuantityReader) -> list[Quantity]:
 
 def _scaled(value: float, kind: str) -> float:
     """So that a step is a ratio. Dates go by their year, and are right or wrong."""
-    return value // 10_000 if kind == "date" else math.asinh(value)
+    return unpack(value)[0] if kind == "date" else math.asinh(value)
 
 
 def _some(graph: Graph, facts: np.ndarray) -> list[float]:

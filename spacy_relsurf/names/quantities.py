@@ -8,12 +8,13 @@ from typing import NamedTuple
 from ..graph.schema import ValueKind
 from ..lang import load_language
 from ..lang.normalize import fold
+from ..values.days import ANY, pack
+from ..values.units import MINUTES
 from .spelling import Spelling
 
 _NUMBER = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)([a-z]*)")
 _JOINED = re.compile(r"[/:]|\d[-–]")  # two numbers in one token
 _FIRST_YEAR, _LAST_YEAR = 1000, 2199
-_YEAR, _MONTH = 10_000, 100  # steps in yyyymmdd
 
 
 class Quantity(NamedTuple):
@@ -126,7 +127,7 @@ class QuantityReader:
         first, second, third = words[:3]
         days = [_figure(word, 1, 31) for word in words[:3]]
         if (year := _whole(first, _FIRST_YEAR, _LAST_YEAR)) and _whole(second, 1, 12) and days[2]:
-            date = year * _YEAR + days[1] * _MONTH + days[2]
+            date = pack(year, days[1], days[2])
             yield Quantity(first.start, third.end, "date", date, date)
             return
         if first.text in self.months:
@@ -141,14 +142,14 @@ class QuantityReader:
             return
         used = 2 if day else 1
         year, length = self._year(words[used:])
-        low = year * _YEAR + month * _MONTH + day if year and month else math.nan
+        low = pack(year, month, day) if year and month else math.nan
         if day or year or first.text not in self.language.function_words:
             end = words[used + length - 1].end
-            yield Quantity(first.start, end, "date", low, low if day else low + _MONTH - 1)
+            yield Quantity(first.start, end, "date", low, low if day else low + ANY)
 
     def _amounts(self, ahead: list[_Word], tokens: Sequence[str]) -> Iterator[Quantity]:
         first = ahead[0]
-        scales, minutes = self.language.scales, self.language.minutes
+        scales, minutes = self.language.scales, MINUTES
         if first.number is None or (first.suffix and first.suffix not in (*scales, *minutes)):
             return
         amount, used = first.number * scales.get(first.suffix, 1), 1
@@ -191,4 +192,4 @@ def _figure(word: _Word, least: int, most: int) -> int:
 
 
 def _years(start: int, end: int, first: int, last: int) -> Quantity:
-    return Quantity(start, end, "date", first * _YEAR, (last + 1) * _YEAR - 1)
+    return Quantity(start, end, "date", pack(first), pack(last, ANY, ANY))

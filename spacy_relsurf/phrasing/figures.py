@@ -4,9 +4,8 @@ import calendar
 import re
 from datetime import datetime
 
-from babel.numbers import get_currency_symbol
-
 from ..graph.records import Column
+from ..values.units import currency_symbol
 
 _SIZES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
 _PERIOD = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])|-(Q[1-4]))?")
@@ -33,7 +32,7 @@ def amount(number: float, column: Column, *, rounded: bool = False) -> str:
     if column.kind == "duration":
         text = _duration(abs(number)) if abs(number) >= 60 and not word else _of(text, "minute")
     elif column.kind == "money" and column.unit:
-        symbol = get_currency_symbol(column.unit, "en")
+        symbol = currency_symbol(column.unit)
         text = f"{text} {symbol}" if symbol.isalpha() else symbol + text
     elif column.unit:
         text += column.unit if column.unit == "%" else f" {column.unit}"

@@ -3,22 +3,28 @@
 import re
 from dataclasses import dataclass
 
-from babel.numbers import get_currency_symbol
-
 from ..graph.records import Column
 from ..names.quantities import QuantityReader
 from ..values.amounts import read_value
-from ..values.units import MONEY_SCALES, SCALES, currency, is_unit, unit_code, unit_ratio
+from ..values.units import (
+    CURRENCY_SIGNS,
+    DAYS_IN,
+    HUNDREDTHS,
+    MONEY_SCALES,
+    OTHER_UNITS,
+    SCALES,
+    currency,
+    currency_symbol,
+    is_unit,
+    unit_code,
+    unit_ratio,
+)
 
 _TOKEN = re.compile(
     r"(?:\d+ )?\d+/\d+|(?:\d+ ?)?[¼-¾⅐-⅞]|\d{1,3}(?: \d{3})+\b|(?:(?<!\w)\.)?\d+(?:[.,:]\d+)*"
     r"(?:e-?\d+)?|[A-Z]{1,2}\$|per cent\b|[^\W\d_]+|\S"
 )
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "quarters": 0.25}
-_HUNDREDTHS = ("cent", "cents", "c", "¢", "penny", "pence", "p")
-# Units that only questions are converted from. A ton has three sizes, so it fits no other unit.
-_OTHER_UNITS = {"tonne": (1000, "kg"), "stone": (14, "lb"), "yard": (3, "ft"), "ton": (1, "ton")}
-_DAYS_IN = {"month": 30, "year": 365}
 # What a letter or a sign means beside a column of such units.
 _SHORT_UNITS = {"minutes": {"m": "minutes", "s": "seconds", "d": "days"}, "m": {"'": "ft"}}
 _NEXT_SMALLER = {"ft": "in", "hour": "minutes", "lb": "oz"}
@@ -33,13 +39,13 @@ class Amount:
     def convert(self, column: Column) -> float | None:
         number, unit = self.number * self.scale, self.unit
         spelt, own = unit.removesuffix("s"), column.unit.removesuffix("s")
-        if spelt in _DAYS_IN and spelt != own and (own or column.kind == "duration"):
-            if own in _DAYS_IN:
+        if spelt in DAYS_IN and spelt != own and (own or column.kind == "duration"):
+            if own in DAYS_IN:
                 number, unit = number * 12 if own == "month" else number / 12, own
             else:
-                number, unit = number * _DAYS_IN[spelt], "days"
-        elif spelt in _OTHER_UNITS and own not in ("", spelt):
-            size, unit = _OTHER_UNITS[spelt]
+                number, unit = number * DAYS_IN[spelt], "days"
+        elif spelt in OTHER_UNITS and own not in ("", spelt):
+            size, unit = OTHER_UNITS[spelt]
             number *= size
         return column.convert(number, unit, scaled=self.scale > 1)
 
@@ -47,7 +53,7 @@ class Amount:
 def is_size(word: str, reader: QuantityReader) -> bool:
     """Whether a word after a number is its scale or its unit."""
     lower = word.lower()
-    known = (SCALES, reader.language.scales, reader.currencies, _OTHER_UNITS, _DAYS_IN)
+    known = (SCALES, reader.language.scales, reader.currencies, OTHER_UNITS, DAYS_IN)
     is_known = any(lower in words or lower.removesuffix("s") in words for words in known)
     return is_known or lower in ("cents", "pence", "¢") or (is_unit(word) and lower != "in")
 
@@ -69,7 +75,7 @@ def read_amounts(text: str, column: Column, reader: QuantityReader) -> list[Amou
             if not (value := read_value(token)) or value.kind == "date":
                 return None
             found.append(Amount(value.number, "minutes" * (value.kind == "duration") or ahead))
-        elif bare and column.kind == "money" and word in _HUNDREDTHS:
+        elif bare and column.kind == "money" and word in HUNDREDTHS:
             bare.number, bare.unit = bare.number / 100, column.unit
         elif unit and (last or word != "second"):
             if bare:
@@ -117,8 +123,8 @@ def _scale(token: str, reader: QuantityReader) -> float | None:
 def _unit(token: str, column: Column, reader: QuantityReader, *, is_last: bool) -> str:
     word, own = token.lower(), "minutes" if column.kind == "duration" else column.unit
     is_money = column.kind == "money"
-    if sign := reader.currencies.get(word, token if token in "$€£¥₹" else ""):
-        if is_money and own and word != "usd" and get_currency_symbol(own, "en").endswith(sign):
+    if sign := reader.currencies.get(word, token if token in CURRENCY_SIGNS else ""):
+        if is_money and own and word != "usd" and currency_symbol(own).endswith(sign):
             return own  # beside Canadian dollars, a dollar is one of those
         if is_money or not is_unit(word):
             return currency(sign) or ""
@@ -131,7 +137,7 @@ def _unit(token: str, column: Column, reader: QuantityReader, *, is_last: bool) 
         return "%"
     if word in ("m", "in"):  # "5m" is metres only for a column of measures
         return word if own.islower() and (word == "m" or is_last) else ""
-    is_other = word.removesuffix("s") in _OTHER_UNITS | _DAYS_IN
+    is_other = word.removesuffix("s") in OTHER_UNITS | DAYS_IN
     return word if is_other or is_unit(word) else ""
 
 

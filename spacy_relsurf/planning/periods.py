@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from ..names.quantities import QuantityReader
 from ..query.algebra import Cycle
-from ..values.dates import parse_moment
+from ..values.dates import full_year, parse_moment
+from ..values.days import first_day, last_day, pack
 from .words import Question
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120}
@@ -66,7 +67,7 @@ class PeriodReader:
         if clock_time := _CLOCK.fullmatch(text.lower()):
             hour = int(clock_time[3] or int(clock_time[1]) % 12 + 12 * (clock_time[2] == "p"))
             return Recurring("hour", hour, hour) if hour < 24 else None
-        text = _SHORT_YEAR.sub(lambda found: f" {_full_year(int(found[1]))}", text)
+        text = _SHORT_YEAR.sub(lambda found: f" {full_year(found[1])}", text)
         return self._range(text, today) or _period(self._terms(text), today)
 
     def _range(self, text: str, today: date) -> Period | None:
@@ -149,7 +150,7 @@ def _period(terms: list[_Term], today: date) -> Period | None:
         case [("step", step), ("unit", "year"), _, *_] if terms[2][0] != "to date":
             return _within_year(terms[2:], today.year + step)
         case [("nth", _), ("unit", _), ("count", short)] if short < 100:
-            return _within_year(terms[:2], _full_year(short))
+            return _within_year(terms[:2], full_year(str(short)))
     return _within_year(terms, 0) or _relative(terms, today)
 
 
@@ -202,7 +203,7 @@ def latest(recurring: Recurring, today: date) -> Span | None:
 
 
 def in_year(recurring: Recurring, year: int) -> Span:
-    first, last = (year * 10000 + 100 * month + recurring.day for month in recurring[1:3])
+    first, last = (pack(year, month, recurring.day) for month in recurring[1:3])
     return _of_digits(first, last)
 
 
@@ -266,16 +267,5 @@ def _is_year(period: Period) -> bool:
     return period == (f"{period.first[:4]}-01-01", f"{period.first[:4]}-12-31")
 
 
-def _full_year(short: int) -> int:
-    return short + (2000 if short < 30 else 1900)
-
-
 def _of_digits(low: int, high: int) -> Span:
-    """From yyyymmdd, where 00 and 99 are any month or day."""
-    (year, month, day), (end_year, end_month, end_day) = (
-        (n // 10000, n // 100 % 100, n % 100) for n in (low, high)
-    )
-    end_month = min(end_month or 12, 12)
-    last = date(end_year, end_month, min(end_day or 31, monthrange(end_year, end_month)[1]))
-    first = date(year, month or 1, min(day or 1, monthrange(year, month or 1)[1]))
-    return Span(str(first), str(last))
+    return Span(str(first_day(low)), str(last_day(high)))

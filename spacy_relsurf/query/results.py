@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any
 
-from babel.numbers import get_currency_symbol
-
 from ..graph.records import Dataset, Kind
+from ..values.units import currency_symbol
 from .algebra import (
     Aggregate,
     Arithmetic,
@@ -144,5 +143,5 @@ def _amount(number: int | float, form: Format) -> str:
     if form.kind == "duration":
         return f"{text} min"
     if form.kind == "money" and form.unit:
-        return get_currency_symbol(form.unit, "en") + text
+        return currency_symbol(form.unit) + text
     return text + "%" * (form.unit == "%")

@@ -1,6 +1,5 @@
 """The graph as RDF: a term for each node and relation."""
 
-import calendar
 import math
 import re
 from collections import Counter
@@ -16,11 +15,11 @@ from ..graph.model import Graph
 from ..graph.origin import quote_text
 from ..graph.schema import ValueKind
 from ..values.dates import parse_moment
+from ..values.days import ANY, iso_text, known_parts, pack
 from .blanks import Blanks
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
-LAST_DATE = 9999_99_99
 
 _UNSAFE_IN_IRI = re.compile(r"[^\w (),.'!-]")
 _DATE_TYPES = {1: "gYear", 2: "gYearMonth", 3: "date"}
@@ -64,7 +63,7 @@ class Terms:
         value = self.graph.values.item(node)
         if kind is None or not math.isfinite(value):
             return None
-        return value if kind != "date" or abs(value) <= LAST_DATE else None
+        return value if kind != "date" or abs(value) <= pack(9999, ANY, ANY) else None
 
     def node(self, node: int) -> str:
         graph, type_name = self.graph, self._type(node)
@@ -145,23 +144,9 @@ def number_text(value: float) -> str:
     return f"{text}e0" if "e" not in text and len(text.partition(".")[2]) > 18 else text
 
 
-def date_parts(value: float) -> list[int]:
-    """Year, month and day of yyyymmdd, as far as they are known and exist."""
-    year, month, day = int(value) // 10000, int(value) // 100 % 100, int(value) % 100
-    if not 1 <= month <= 12:
-        return [year]
-    return [year, month, day] if 1 <= day <= calendar.monthrange(year, month)[1] else [year, month]
-
-
-def date_text(parts: list[int]) -> str:
-    return "-".join(
-        [f"{parts[0]:0{5 if parts[0] < 0 else 4}}", *(f"{part:02}" for part in parts[1:])]
-    )
-
-
 def _date_literal(value: float, name: str = "") -> str:
     """The value holds only the day, so the time comes from the name."""
-    text = date_text(parts := date_parts(value))
+    text = iso_text(parts := known_parts(value))
     if ":" in name and len(parts) == 3 and (moment := parse_moment(name, "dmy")) and moment[1]:
         minutes, seconds = divmod(int(moment[1]), 60)
         return f'"{text}T{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"^^<{XSD}dateTime>'

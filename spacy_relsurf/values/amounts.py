@@ -6,6 +6,7 @@ import unicodedata
 from typing import Literal, NamedTuple
 
 from .dates import calendar_words, parse_moment
+from .days import pack
 from .units import MINUTES, MONEY_SCALES, SCALES, currency, unit_code
 
 ValueKind = Literal["number", "money", "duration", "date"]
@@ -47,7 +48,7 @@ def parse_value(text: str) -> tuple[ValueKind, float] | None:
     """The kind of a written value and its number in `Graph.values`, or None for other text."""
     value = read_value(text) or read_value(text, decimal_mark=",")
     if value and re.fullmatch(r"\d{4}", text.strip()) and int(value.number) in YEARS:
-        return "date", value.number * 10000
+        return "date", pack(value.number)
     return value[:2] if value else None
 
 

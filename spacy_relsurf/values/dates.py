@@ -4,6 +4,8 @@ import re
 from datetime import date
 from functools import cache, lru_cache
 
+from .days import pack
+
 _CLOCK = re.compile(
     r"(?:T|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([ap])\.?m\.?)?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{2,3}T))?(?: ?[+-]\d\d(?::?\d\d)?)?$",
@@ -36,22 +38,15 @@ def parse_moment(
     return day, hours * 3600 + int(minute) * 60 + float((second or "0").replace(",", "."))
 
 
-@lru_cache(1 << 16)
-def epoch_seconds(day: int) -> float:
-    """The start of a yyyymmdd date, in seconds since 1970."""
-    start = date(day // 10000, day // 100 % 100 or 1, day % 100 or 1)
-    return (start - date(1970, 1, 1)).days * 86400.0
-
-
 @lru_cache(1 << 16)  # a million timestamps fall on a few thousand days
 def _parse_day(text: str, order: str | None, lang: str) -> int | None:
     if found := _YEAR_FIRST.fullmatch(text):
-        return _pack(*(int(part) for part in found.groups() if part))
+        return _checked(*(int(part) for part in found.groups() if part))
     if found := _MONTH_YEAR.fullmatch(text):
-        return _pack(int(found[2]), int(found[1]))
+        return _checked(int(found[2]), int(found[1]))
     if found := _YEAR_LAST.fullmatch(text):
-        first, second, year = int(found[1]), int(found[3]), _full_year(found[4])
-        readings = {"dmy": _pack(year, second, first), "mdy": _pack(year, first, second)}
+        first, second, year = int(found[1]), int(found[3]), full_year(found[4])
+        readings = {"dmy": _checked(year, second, first), "mdy": _checked(year, first, second)}
         if found[2] == "." and len(found[1] + found[3] + found[4]) < 6:
             return None  # a version number
         if order or found[2] == ".":  # only day-first countries write dots
@@ -72,7 +67,7 @@ def _spelt_date(text: str, lang: str) -> int | None:
     *day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     if len(year) != 4 and not (day and len(year) == 2):
         return None
-    return _pack(_full_year(year), months[words[-1]], *map(int, day))
+    return _checked(full_year(year), months[words[-1]], *map(int, day))
 
 
 @cache
@@ -89,14 +84,14 @@ def calendar_words(lang: str) -> tuple[dict[str, int], set[str]]:
     return months, weekdays
 
 
-def _full_year(digits: str) -> int:
+def full_year(digits: str) -> int:
     year = int(digits)
     return year if len(digits) == 4 else year + (2000 if year < _CENTURY_PIVOT else 1900)
 
 
-def _pack(year: int, month: int, day: int = 0) -> int | None:
+def _checked(year: int, month: int, day: int = 0) -> int | None:
     try:
         date(year, month, day or 1)
     except ValueError:
         return None
-    return year * 10000 + month * 100 + day
+    return pack(year, month, day)

@@ -12,7 +12,7 @@ MINUTES = _spread(
     {
         "sec secs second seconds": 1 / 60,
         "min mins minute minutes minuten minutos": 1,
-        "h hr hrs hour hours std stunden horas heures": 60,
+        "h hr hrs hour hours std stunde stunden horas heures": 60,
         "day days": 1440,
         "week weeks": 10080,
     }
@@ -30,7 +30,7 @@ SCALES = _spread(
 MONEY_SCALES = {"m": 1e6, "B": 1e9, "b": 1e9}  # without a currency, these are units
 # Units that one column may mix, as multiples of the first.
 UNIT_FAMILIES = (
-    {"g": 1, "mg": 1e-3, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237, "lbs": 453.59237},
+    {"g": 1, "mg": 1e-3, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237},
     {"m": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "in": 0.0254, "ft": 0.3048, "mi": 1609.344},
     {"l": 1, "ml": 1e-3, "cl": 1e-2},
     {"mb": 1, "kb": 1e-3, "gb": 1e3, "tb": 1e6},
@@ -40,27 +40,39 @@ _SPELLINGS = {
     word: code
     for code, words in {
         "%": "percent percentage pct",
-        "g": "gram",
-        "mg": "milligram",
-        "kg": "kilogram kilo",
-        "oz": "ounce",
-        "lb": "pound lbs",
-        "m": "metre meter",
-        "mm": "millimetre millimeter",
-        "cm": "centimetre centimeter",
-        "km": "kilometre kilometer",
+        "g": "gram grams",
+        "mg": "milligram milligrams",
+        "kg": "kilo kilos kilogram kilograms",
+        "oz": "ounce ounces",
+        "lb": "lbs pound pounds",
+        "m": "meter meters metre metres",
+        "mm": "millimeter millimeters millimetre millimetres",
+        "cm": "centimeter centimeters centimetre centimetres",
+        "km": "kilometer kilometers kilometre kilometres",
         "in": "inch inches",
         "ft": "foot feet",
-        "mi": "mile",
-        "l": "litre liter",
-        "ml": "millilitre milliliter",
-        "kb": "kilobyte",
-        "mb": "megabyte",
-        "gb": "gigabyte",
-        "tb": "terabyte",
+        "mi": "mile miles",
+        "l": "liter liters litre litres",
+        "ml": "milliliter milliliters millilitre millilitres",
+        "kb": "kilobyte kilobytes",
+        "mb": "megabyte megabytes",
+        "gb": "gigabyte gigabytes",
+        "tb": "terabyte terabytes",
     }.items()
     for word in words.split()
 }
+# Each word for a measure in a question, with its code. There, "in" is a preposition.
+SPOKEN_UNITS = (
+    {code: code for family in UNIT_FAMILIES for code in family if code != "in"}
+    | {word: code for word, code in _SPELLINGS.items() if code != "%"}
+    | {"gigs": "gb"}
+)
+# Units that only questions are converted from. A ton has three sizes, so it fits no other unit.
+OTHER_UNITS = {"tonne": (1000, "kg"), "stone": (14, "lb"), "yard": (3, "ft"), "ton": (1, "ton")}
+DAYS_IN = {"month": 30, "year": 365}
+HUNDREDTHS = ("cent", "cents", "c", "¢", "penny", "pence", "p")
+# Babel knows the other currencies, but takes tens of milliseconds to load.
+CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
 _CURRENCY_WORDS = {"dollar": "USD", "euro": "EUR", "US$": "USD", "kr": "kr", "Rs": "INR"}
 
 
@@ -90,15 +102,26 @@ def _currencies() -> tuple[frozenset[str], dict[str, str]]:
 
     english = Locale("en")
     symbols = {symbol: code for code, symbol in english.currency_symbols.items()}
-    return frozenset(english.currencies), symbols | _CURRENCY_WORDS
+    return frozenset(english.currencies), symbols
 
 
 def currency(word: str) -> str | None:
     """The code that a currency's symbol, code or name stands for."""
-    if not word:
+    single = word.removesuffix("s")
+    known = CURRENCY_SIGNS.get(single) or _CURRENCY_WORDS.get(word) or _CURRENCY_WORDS.get(single)
+    if known or word in CURRENCY_SIGNS.values():
+        return known or word
+    is_symbol = any(unicodedata.category(sign) == "Sc" for sign in word[-1:])
+    if not is_symbol and word == word.lower():
         return None
     codes, symbols = _currencies()
     if word in codes:
         return word
-    is_symbol = unicodedata.category(word[-1]) == "Sc"
-    return symbols.get(word) or symbols.get(word.removesuffix("s")) or (word if is_symbol else None)
+    return symbols.get(word) or symbols.get(single) or (word if is_symbol else None)
+
+
+def currency_symbol(code: str) -> str:
+    """As English writes it, which for most currencies is the code."""
+    if usual := [sign for sign, own in CURRENCY_SIGNS.items() if own == code]:
+        return usual[0]
+    return next((sign for sign, own in _currencies()[1].items() if own == code), code)

@@ -146,7 +146,7 @@ class Seeder:
 
     def _units(self) -> Iterator[Entry]:
         for number, relation in enumerate(self.schema.relations):
-            for unit in unit_sizes(self.graph, number, self.words.lang):
+            for unit in unit_sizes(self.graph, number):
                 yield Entry(unit, "cue", relation.label, _UNIT, "schema")
 
     def _question_words(self) -> Iterator[Entry]:

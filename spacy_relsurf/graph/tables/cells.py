@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...values.amounts import Value, read_value
-from ...values.dates import epoch_seconds, parse_moment
+from ...values.dates import parse_moment
+from ...values.days import first_day, to_seconds, unpack
 from ...values.units import MINUTES, MONEY_SCALES, SCALES, unit_ratio
 from ..records import Cells, Column, Kind, Precision
 from .kinds import FREE, NO, YES, Header, bare_date, has_no_value, read_header
@@ -59,8 +60,8 @@ def respell(text: str, kind: Kind) -> str | None:
     if kind == "date" and _SERIAL.fullmatch(text):
         moment = bare_date(float(text.replace(",", ".")))
         if moment:
-            start = np.datetime64(int(epoch_seconds(int(moment.number)) + (moment.clock or 0)), "s")
-            return str(start).replace("T", " ").removesuffix(" 00:00:00")
+            day = np.datetime64(first_day(int(moment.number)), "s")
+            return str(day + int(moment.clock or 0)).replace("T", " ").removesuffix(" 00:00:00")
     return text
 
 
@@ -76,23 +77,25 @@ def are_fractions(values: np.ndarray) -> bool:
 
 def date_precision(days: np.ndarray, clocks: np.ndarray) -> Precision:
     """From dates as yyyymmdd, and their times of day."""
-    if (days % 100).all():
+    _, month, day = unpack(days)
+    if day.all():
         return "second" if clocks.any() else "day"
-    return "month" if (days % 10000).all() and not (days % 100).any() else "mixed"
+    return "month" if month.all() and not day.any() else "mixed"
 
 
 def _dates(
     texts: Sequence[str], column: Column, notation: Notation, lang: str
 ) -> tuple[np.ndarray, Column]:
-    values, days, clocks = np.full((3, len(texts)), np.nan)
+    days, clocks = np.full((2, len(texts)), np.nan)
     for i, text in enumerate(texts):
         moment = parse_moment(text, notation.date_order, lang)
         if not moment and text.isdecimal() and len(text) <= 8 and (value := bare_date(int(text))):
             moment = int(value.number), None
         if moment:
-            values[i], days[i], clocks[i] = epoch_seconds(moment[0]), moment[0], moment[1] or 0
+            days[i], clocks[i] = moment[0], moment[1] or 0
     known = ~np.isnan(days)
-    return values + clocks, replace(column, precision=date_precision(days[known], clocks[known]))
+    precision = date_precision(days[known], clocks[known])
+    return to_seconds(days) + clocks, replace(column, precision=precision)
 
 
 def _amounts(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...values.amounts import YEARS, Value, ValueKind, read_value
 from ...values.dates import parse_date
+from ...values.days import pack, unpack
 from ...values.units import MINUTES, SCALES, currency, is_unit, unit_code
 from ..records import Kind
 from ..words import CODE_WORDS, MEASURE_WORDS, TIME_WORDS, snake_case, word_set
@@ -204,6 +205,6 @@ def bare_date(number: float) -> Value | None:
     if whole != number:
         return None
     if whole in YEARS:
-        return Value("date", whole * 10000)
-    packed = parse_date(f"{whole // 10000}-{whole // 100 % 100}-{whole % 100}")
+        return Value("date", pack(whole))
+    packed = parse_date("-".join(map(str, unpack(whole))))
     return Value("date", packed) if packed else None

@@ -9,6 +9,7 @@ import polars as pl
 
 from ...errors import RelsurfError
 from ...values.dates import parse_date
+from ...values.days import from_seconds, pack, unpack
 from .. import records
 from ..options import ReadOptions
 from ..schema import OBJECT, Schema, ValueKind
@@ -82,18 +83,15 @@ def graph_values(
     used = used[used >= 0]
     texts, values = list(cells.texts.take(used)), cells.values[used]
     if column.kind == "year":
-        values *= 10000
+        values = pack(values)
     elif column.kind == "date":
-        known = np.flatnonzero(~np.isnan(values))
-        days = (values[known] // 86400).astype(np.int64).astype("datetime64[D]")
-        months = days.astype("datetime64[M]")
-        years, month = np.divmod(months.astype(np.int64), 12)
-        day = (days - months).astype(np.int64) + 1
-        values[known] = (years + 1970) * 10000 + (month + 1) * 100 + day
+        values = from_seconds(values)
         # Only its text says whether a date stands for a whole month or year.
-        for i in known[day == 1].tolist() if column.precision in ("month", "mixed") else ():
+        is_vague = column.precision in ("month", "mixed")
+        for i in np.flatnonzero(unpack(values)[2] == 1).tolist() if is_vague else ():
+            year, month, _ = unpack(values[i])
             if texts[i].isdecimal() and len(texts[i]) == 4:
-                values[i] -= 101
-            elif (parse_date(texts[i], "dmy", lang) or 1) % 100 == 0:
-                values[i] -= 1
+                values[i] = pack(year)
+            elif not unpack(parse_date(texts[i], "dmy", lang) or 1)[2]:
+                values[i] = pack(year, month)
     return dict(zip(texts, values.tolist(), strict=True))

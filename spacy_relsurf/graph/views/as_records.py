@@ -7,6 +7,7 @@ import numpy as np
 
 from ...values.amounts import read_value
 from ...values.dates import parse_moment
+from ...values.days import pack, to_seconds, unpack
 from ..model import Graph
 from ..records import BLANK, ROW, Cells, Column, Dataset, Link, Table
 from ..schema import ValueKind
@@ -109,16 +110,14 @@ def _typed(
 def _dated(column: Column, cells: Cells) -> tuple[Column, Cells]:
     """From yyyymmdd to years, or to seconds."""
     known = np.flatnonzero(~np.isnan(cells.values))
-    years, rest = np.divmod(cells.values[known].astype(np.int64), 10000)
-    values = cells.values.copy()
-    if not rest.any():
+    days, values = cells.values[known], cells.values.copy()
+    years = unpack(days)[0]
+    if (days == pack(years)).all():
         values[known] = years
         return replace(column, kind="year"), replace(cells, values=values)
-    months = ((years - 1970) * 12 + np.maximum(rest // 100, 1) - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]").astype(np.int64) + np.maximum(rest % 100, 1) - 1
     clocks = np.zeros(len(known))
     if (cells.texts.data == ord(":")).any():
         moments = (parse_moment(cells.texts[i], "dmy") for i in known.tolist())
         clocks = np.array([(moment and moment[1]) or 0 for moment in moments])
-    values[known] = days * 86400.0 + clocks
-    return replace(column, precision=date_precision(rest, clocks)), replace(cells, values=values)
+    values[known] = to_seconds(days) + clocks
+    return replace(column, precision=date_precision(days, clocks)), replace(cells, values=values)

@@ -5,6 +5,8 @@ import re
 
 from ...lang.normalize import fold
 from ...names.quantities import Quantity
+from ...values.days import pack
+from ...values.units import MINUTES, SPOKEN_UNITS
 from ..refusal import Refusal, not_understood
 from .domain import Domain
 from .items import Item
@@ -13,7 +15,6 @@ from .wording import Wording
 
 _BOUNDS = ("more", "less", "at_least", "at_most")
 _REACH = 5  # words between a bound and its value
-_YEAR = 10_000  # in yyyymmdd
 
 
 def bound_values(items: list[Item], wording: Wording, domain: Domain) -> None:
@@ -183,21 +184,20 @@ def _amounts(value: Item, last: Item, wording: Wording, domain: Domain) -> tuple
     language, words = domain.grammar.language, domain.words_of(relation)
     signs = (sign for sign, names in language.currencies.items() if set(names) & set(words))
     currency = domain.traits[relation].currency or "".join(signs)
-    units = [language.minutes[word] for word in words if word in language.minutes]
+    units = [MINUTES[word] for word in words if word in MINUTES]
     end = _quantity(last).end
     said = [fold(token) for token in wording.reading.tokens[end - 1 : end + 1]]
     sizes = domain.traits[relation].units
-    spoken_units = {word for code, names in language.units.items() for word in [code, *names]}
     if size := next((sizes[word] for word in said if word in sizes), None):
         return quantity.low * size, quantity.high * size
-    if kind == "number" and spoken_units.intersection(said) and (sizes or quantity.currency):
+    if kind == "number" and SPOKEN_UNITS.keys() & said and (sizes or quantity.currency):
         problem = f"is in another unit than {label}"
     elif math.isnan(quantity.low):
         problem = "is no one period. Give the year, and the month by name"
     elif quantity.currency and currency and quantity.currency != currency:
         problem = f"is in another currency than {label}, which is in {currency}"
     elif quantity.kind == "date" != kind and text.isdecimal():
-        return quantity.low / _YEAR, quantity.low / _YEAR
+        return quantity.low / pack(1), quantity.low / pack(1)  # a number that looks like a year
     elif (kind == "date") != (quantity.kind == "date"):
         problem = f"is no value of {label}"
     elif quantity.kind != "duration" or kind == "duration":

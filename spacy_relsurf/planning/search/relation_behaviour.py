@@ -53,7 +53,7 @@ def find_traits(graph: Graph, lang: str) -> list[Traits]:
                     if fold(graph.names[node]) in syntax.get("none", [])
                 ],
                 "".join(sign for sign in written if unicodedata.category(sign) == "Sc"),
-                unit_sizes(graph, number, lang),
+                unit_sizes(graph, number),
             )
         )
     return found

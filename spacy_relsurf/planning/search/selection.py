@@ -10,8 +10,11 @@ from ...graph.tables.cells import flag_values
 from ...query import algebra as a
 from ...query.headings import unused_name
 from ...query.tree import all_of
+from ...values.days import ANY, iso_text, unpack
 from .patterns import AnyOf, Comparison, Condition, Link, Node, Range, Step
 from .places import Places, plain
+
+_ENDS_OF_YEAR = ((0, 0), (1, 1), (12, 31), (ANY, ANY))
 
 
 class Row(NamedTuple):
@@ -220,7 +223,7 @@ def _within(bounds: Range, cell: Cell) -> a.Condition | None:
     ):
         if bound is not None:
             # A bare year doesn't lie within a range that takes in only a part of it.
-            is_part = cell.kind == "year" and bound % 1_00_00 not in (0, 1_01, 12_31, 99_99)
+            is_part = cell.kind == "year" and unpack(bound)[1:] not in _ENDS_OF_YEAR
             operator = sign if is_open or is_part else f"{sign}="
             tests.append(a.Compare(cell.field, operator, _value(bound, cell)))  # type: ignore[arg-type]
     if bounds.low == bounds.high and [test.operator for test in tests] == [">=", "<="]:
@@ -232,7 +235,7 @@ def _value(amount: float, cell: Cell) -> a.Value:
     """From the graph's units, in which a date is yyyymmdd with 00 or 99 for an open part."""
     if cell.kind not in ("date", "year"):
         return a.Value(plain(amount))
-    year, month, day = int(amount) // 1_00_00, int(amount) // 1_00 % 100, int(amount) % 100
+    year, *rest = unpack(int(amount))
     if cell.kind == "year":
         return a.Value(year)
-    return a.Value("-".join([f"{year:04}", *(f"{part:02}" for part in (month, day) if part % 99)]))
+    return a.Value(iso_text([year, *(part for part in rest if part not in (0, ANY))]))

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from ...graph.origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling, language_test, quote_text
+from ...values.days import pack, to_seconds
 from ..terms import LABEL, XSD
 from .mapping import Mapping
 from .properties import MIDNIGHT, Property, constant
@@ -237,12 +238,8 @@ def _is_exported_exactly(column: Property) -> bool:
     held, cells = column.terms.graph.values[column.nodes], column.cells.values[column.codes]
     if column.terms.kinds[column.type] != "date":
         return column.sort == "number" and np.array_equal(held, cells, equal_nan=True)
-    years, rest = np.divmod(np.nan_to_num(held, nan=1_00_00).astype(np.int64), 10000)
     if column.sort == "date":
-        months = ((years - 1970) * 12 + np.maximum(rest // 100, 1) - 1).astype("datetime64[M]")
-        days = months.astype("datetime64[D]").astype(np.int64) + np.maximum(rest % 100, 1) - 1
-        exported, is_plain = days * 86400, (years > 0).all()
-    else:
-        exported, is_plain = years, not rest.any()
-    exported = np.where(np.isnan(held), np.nan, exported)
-    return bool(is_plain) and np.array_equal(exported, cells, equal_nan=True)
+        return not (held < pack(1)).any() and np.array_equal(
+            to_seconds(held), cells, equal_nan=True
+        )
+    return np.array_equal(held, pack(cells), equal_nan=True)

@@ -6,6 +6,7 @@ import re
 import polars as pl
 import pyoxigraph as ox
 
+from ....values.days import pack
 from ...origin import Spelling
 from ...schema import ValueKind
 from ...tables.kinds import NO_VALUE
@@ -155,8 +156,7 @@ def _date(text: str) -> float | None:
     found = _DATE.fullmatch(text)
     if not found or int(found[2] or 0) > 12 or int(found[3] or 0) > 31:
         return None
-    year, month, day = (int(part or 0) for part in found.groups())
-    return year * 10000 + month * 100 + day
+    return pack(*(int(part or 0) for part in found.groups()))
 
 
 def _minutes(text: str) -> float | None:
