@@ -13,6 +13,7 @@ from spacy_relsurf.planning.catalog import Catalog
 from spacy_relsurf.planning.learned import Planner, Proposals
 from spacy_relsurf.planning.lookup import Fit
 from spacy_relsurf.planning.refusal import Refusal
+from spacy_relsurf.planning.stages import alone
 from spacy_relsurf.planning.words import Question
 from spacy_relsurf.query.engine import Engine
 
@@ -33,7 +34,7 @@ def wtq(data: Path, encoder: Encoder) -> Iterator[tuple[str, Example]]:
         for row in rows:
             question = Question(row["text"])
             if row.get("rows") and len(question.words) <= MAX_WORDS:
-                proposals = planner.propose(question, date.today())
+                proposals = alone(planner.propose(question, date.today()))
                 assert proposals
                 for example in _first_right(proposals, row["rows"], engine, maker):
                     yield "wtq", example

@@ -14,11 +14,12 @@ from spacy.language import Language
 
 from spacy_relsurf.errors import RelsurfError
 from spacy_relsurf.lang.encoder import Encoder
-from spacy_relsurf.planning.features import extract
+from spacy_relsurf.planning.features import encode, extract
 from spacy_relsurf.planning.lookup import Fit
 from spacy_relsurf.planning.options import Option
 from spacy_relsurf.planning.refusal import Refusal
 from spacy_relsurf.planning.signs import SIGNS
+from spacy_relsurf.planning.stages import alone
 from spacy_relsurf.planning.words import Question
 from spacy_relsurf.training import train
 
@@ -108,7 +109,9 @@ def _judge(nlp: Language, texts: list[str], plan: str, rng: Random) -> Judge | N
     planner, question = component.answerer.planner, Question(texts[-1], texts[:-1])
     try:
         actions = Notation(planner.catalog).read(plan, question)
-        matches = extract(question, planner.profile, planner.encoder, planner.spelling).matches
+        matches = extract(
+            question, planner.profile, encode(question, planner.encoder), planner.spelling
+        ).matches
         gold, literals = planner.assemble(actions, question, matches, TODAY)
         if isinstance(gold, Refusal):
             return None
@@ -150,7 +153,7 @@ def _case(source: str, nlp: Language, texts: list[str], judge: Judge) -> Iterato
     doc, component.today = nlp.make_doc(texts[-1]), TODAY
     doc._.relsurf_earlier = texts[:-1]
     try:
-        weighed = component.answerer.weigh(component.asked(doc), component.run)
+        weighed = alone(component.answerer.weigh(component.asked(doc), component.run))
     except RelsurfError:
         return
     if weighed.options:

@@ -8,7 +8,7 @@ import numpy as np
 from spacy_relsurf.lang.encoder import Encoder
 from spacy_relsurf.names.spelling import Spelling
 from spacy_relsurf.planning.catalog import Catalog
-from spacy_relsurf.planning.features import Features, extract, most_relevant, relevance
+from spacy_relsurf.planning.features import Features, encode, extract, most_relevant, relevance
 from spacy_relsurf.planning.grammar import (
     KINDS,
     LATER_TURN,
@@ -74,7 +74,7 @@ class ExampleMaker:
     def features(self, question: Question) -> Features:
         if not 0 < len(question.words) <= MAX_WORDS:
             raise NotationError("too many words")
-        return extract(question, self.profile, self.encoder, _spelling())
+        return extract(question, self.profile, encode(question, self.encoder), _spelling())
 
     def example(self, question: Question, features: Features, actions: list[Action]) -> Example:
         """After earlier turns, no actions at all mean that the question stands alone."""

@@ -29,6 +29,7 @@ from ..planning.learned import LANGUAGES, Planner
 from ..planning.profile import Profile
 from ..planning.search.proposer import READINGS, Proposer
 from ..planning.search.relation_behaviour import Traits, find_traits
+from ..planning.stages import Staged, alone, in_step
 from ..query.algebra import Plan
 from ..query.backends import SqlBackend
 from ..query.currencies import run_by_currency
@@ -191,7 +192,7 @@ class AnswerComponent(Component):
                 "it means with a definition instead."
             )
         asked, rewriting = self._asked(doc)
-        own = self._own(asked, rewriting)
+        own = alone(self._own(asked, rewriting))
         pool = (c for response in (own, self._corrected(asked, own)) for c in readings_of(response))
         meant = next((c for c in pool if self.restate(c.plan) == offered[reading]), None)
         if meant is None:
@@ -235,17 +236,17 @@ class AnswerComponent(Component):
         return doc
 
     def _predict(self, docs: Sequence[Doc]) -> list[Response]:
-        return list(map(self._respond, docs))
+        return in_step(map(self._respond, docs))
 
-    def _respond(self, doc: Doc) -> Response:
+    def _respond(self, doc: Doc) -> Staged[Response]:
         asked, rewriting = self._asked(doc)
-        response = self._corrected(asked, self._own(asked, rewriting))
+        response = self._corrected(asked, (yield from self._own(asked, rewriting)))
         if pick := doc.user_data.get(slot(f"{self.enricher.key}_pick")):
             response = picked(response, pick, self.restate)
         return rewriting.restored(response) if rewriting else response
 
-    def _own(self, asked: Asked, rewriting: Rewriting | None) -> Response:
-        response = self.answerer(asked, self.run, self.min_confidence)
+    def _own(self, asked: Asked, rewriting: Rewriting | None) -> Staged[Response]:
+        response = yield from self.answerer.respond(asked, self.run, self.min_confidence)
         if rewriting:
             return rewriting.heeded(asked, response, self.answerer, self.run, self.dataset)
         return response

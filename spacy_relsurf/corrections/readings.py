@@ -16,6 +16,7 @@ from ..planning.candidates import Candidate
 from ..planning.detected import place
 from ..planning.options import Trial
 from ..planning.search.proposer import Run
+from ..planning.stages import alone
 from ..query import algebra as a
 from ..query.errors import TooCostlyError
 from ..query.json_plans import plan_to_json
@@ -170,7 +171,7 @@ def proposed(
     if not (answerer.planner and answerer.detected):
         return []
     try:
-        proposals = answerer.weigh(asked, run).proposals
+        proposals = alone(answerer.weigh(asked, run)).proposals
         plans = (p for p in proposals.listed if isinstance(p.outcome, a.Plan))
         proposals.listed = [p for p in plans if fits(p.outcome)][:1]  # type: ignore[arg-type]
         earlier = [reading for _, reading in reversed(asked.earlier)]

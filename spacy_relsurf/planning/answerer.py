@@ -19,6 +19,7 @@ from .options import Option, Search, Trial
 from .refusal import Refusal, Status
 from .search.proposer import Proposer, Run
 from .signs import signs
+from .stages import Staged
 from .words import Question
 
 MAX_CHARACTERS, MAX_EARLIER_TURNS = 1000, 4
@@ -79,7 +80,7 @@ class Answerer:
     detected: Detected | None
     trusts_search: bool  # where the two differ
 
-    def __call__(self, asked: Asked, run: Run, min_confidence: float) -> Response:
+    def respond(self, asked: Asked, run: Run, min_confidence: float) -> Staged[Response]:
         reading = asked.readings[0]
         if len(asked.text) > MAX_CHARACTERS or len(reading.tokens) > MAX_WORDS:
             limits = f"{MAX_WORDS} tokens or {MAX_CHARACTERS:,} characters"
@@ -88,25 +89,29 @@ class Answerer:
         try:
             if self.planner is None or not is_plannable(asked.text):
                 return self._searched(asked.readings, run, min_confidence)
-            weighed = self.weigh(asked, run)
+            weighed = yield from self.weigh(asked, run)
         except TooCostlyError as error:
             return Response("unsupported", str(error), reading)
         response = _decide(weighed, reading, min_confidence)
         return replace(response, followed=bool(weighed.proposals.follows))
 
-    def weigh(self, asked: Asked, run: Run) -> Weighed:
+    def weigh(self, asked: Asked, run: Run) -> Staged[Weighed]:
         assert self.planner and self.detected
         text, readings, today, earlier = asked
         question = Question(text, [said for said, _ in earlier], self.detected.silenced)
         placed = place(question, [readings[0], *(reading for _, reading in reversed(earlier))])
         question.explained = explained(question, placed)
         cues, names = self.detected.cues(placed), self.detected.names(placed)
-        proposals = self.planner.propose(question, today, cues, names)
+        yield
+        proposals = yield from self.planner.propose(question, today, cues, names)
         if proposals is None:
-            return self.weigh(asked._replace(earlier=()), run)
+            return (yield from self.weigh(asked._replace(earlier=()), run))
+        yield
         search = None if earlier else self._search(readings, run)
+        yield
         own = [each for each in placed if not question.words[each.first].turn]
         options = Trial(proposals, readings[0], own, self.detected, run).options(search)
+        yield
         found = signs(options, proposals, self.planner.profile, search)
         return Weighed(proposals, search, options, found, self.trusts_search)
 

@@ -44,22 +44,34 @@ class Features(NamedTuple):
     numbers: np.ndarray  # for each word, the number that it is or is part of, else NaN
 
 
+class Encoded(NamedTuple):
+    """What the encoder gives for each word of a question."""
+
+    states: np.ndarray
+    pieces: np.ndarray  # how many it is cut into
+    alone: np.ndarray  # its embedding out of context
+
+
+def encode(question: Question, encoder: Encoder) -> Encoded:
+    turns = [
+        encoder.states(text, [word.start for word in question.words if word.turn == turn])
+        for turn, text in enumerate(question.turns)
+    ]
+    states, pieces = (np.concatenate(part) for part in zip(*turns, strict=True))
+    alone = np.stack([encoder.word_vector(word.text.lower()) for word in question.words])
+    return Encoded(states, pieces, alone)
+
+
 def extract(
     question: Question,
     profile: Profile,
-    encoder: Encoder,
+    encoded: Encoded,
     spelling: Spelling,
     cues: Iterable[Cue] = (),
     names: Iterable[CellMatch] = (),
 ) -> Features:
     """`cues` and `names` are what the relation detector found."""
-    words = question.words
-    encoded = [
-        encoder.states(text, [word.start for word in words if word.turn == turn])
-        for turn, text in enumerate(question.turns)
-    ]
-    states, pieces = (np.concatenate(part) for part in zip(*encoded, strict=True))
-    alone = np.stack([encoder.word_vector(word.text.lower()) for word in words])
+    words, (states, pieces, alone) = question.words, encoded
     numbers = _numbers(question, spelling)
     matches = [*profile.cells.matches(words), *names]
     if question.turns[1:]:  # "it" is then a pronoun, whatever the data calls so

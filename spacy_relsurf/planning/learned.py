@@ -13,7 +13,7 @@ from ..query.errors import PlanError
 from .assembly import Assembler
 from .cells import CellMatch
 from .decoding import Decoded, Decoder, Spelt
-from .features import Cue, Features, extract
+from .features import Cue, Features, encode, extract
 from .grammar import Action
 from .joins import Joiner
 from .literals import Literal, Literals, Readers
@@ -21,6 +21,7 @@ from .lookup import Lookup
 from .periods import PeriodReader
 from .profile import Profile
 from .refusal import Refusal
+from .stages import Staged
 from .words import Question
 
 LANGUAGES = ("en",)  # those that the network was trained on
@@ -63,14 +64,19 @@ class Planner:
         today: date,
         cues: Iterable[Cue] = (),
         names: Iterable[CellMatch] = (),
-    ) -> Proposals | None:
+    ) -> Staged[Proposals | None]:
         """None if there are earlier turns, and the question stands without them."""
-        features = extract(question, self.profile, self.encoder, self.spelling, cues, names)
+        encoded = encode(question, self.encoder)
+        yield
+        features = extract(question, self.profile, encoded, self.spelling, cues, names)
+        yield
         decoder = Decoder(features, self.profile)
+        yield
         follows = decoder.follows() if question.turns[1:] else 0.0
         if question.turns[1:] and follows < _FOLLOWS:
             return None
         decoded = decoder.decode()
+        yield
         merged: dict[object, Proposal] = {}
         for spelt in decoded.plans:
             try:

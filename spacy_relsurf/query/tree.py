@@ -1,8 +1,8 @@
 """Walking and rebuilding plans."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import is_dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
 
 from .algebra import (
     Aggregate,
@@ -11,6 +11,7 @@ from .algebra import (
     Condition,
     Expression,
     Field,
+    Order,
     Query,
     Select,
     Share,
@@ -20,13 +21,17 @@ from .algebra import (
 Part = TypeVar("Part")
 # Deeper plans are refused, so that working through one never exhausts the stack.
 MOST_LEVELS = 50
+_PARTS = frozenset([*get_args(Expression), *get_args(Condition), Source, Order])
 
 
-def children(part: object) -> Iterator[Any]:
+def children(part: object) -> list[Any]:
+    found = []
     for member in vars(part).values():
-        for child in member if isinstance(member, tuple) else (member,):
-            if is_dataclass(child):
-                yield child
+        if type(member) in _PARTS:
+            found.append(member)
+        elif type(member) is tuple:
+            found += [child for child in member if type(child) in _PARTS]
+    return found
 
 
 def walk(part: object, *, into_queries: bool = True) -> Iterator[Any]:
@@ -37,8 +42,8 @@ def walk(part: object, *, into_queries: bool = True) -> Iterator[Any]:
     pending = [part]
     while pending:
         yield (found := pending.pop())
-        if into_queries or not isinstance(found, Query):
-            pending += reversed(list(children(found)))
+        if type(found) is not Field and (into_queries or not isinstance(found, Query)):
+            pending += reversed(children(found))
 
 
 def depth(part: object) -> int:
@@ -61,7 +66,7 @@ def transform(part: Part, change: Callable[[Any], Any]) -> Part:
     """A copy in which `change` has replaced each part, innermost first."""
     if isinstance(part, tuple):
         return tuple(transform(member, change) for member in part)  # type: ignore[return-value]
-    if not is_dataclass(part):
+    if type(part) not in _PARTS:
         return part
     members = {name: transform(member, change) for name, member in vars(part).items()}
     return change(replace(part, **members))  # type: ignore[type-var]
