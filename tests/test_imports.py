@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "spacy_relsurf"
+EXTRAS = ["dask", "mining", "postgres", "serve"]
 LAYERS = [
     "cli",
     "serve",
@@ -62,7 +63,7 @@ def test_the_declared_libraries_are_the_imported_ones():
     config = ConfigParser()
     config.read(ROOT / "setup.cfg")
     lines = config["options"]["install_requires"] + "".join(
-        config["options.extras_require"][extra] for extra in ("dask", "postgres", "serve")
+        config["options.extras_require"][extra] for extra in EXTRAS
     )
     declared = set(re.findall(r"^[\w-]+", lines, re.MULTILINE))
     modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}

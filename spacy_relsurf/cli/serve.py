@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import training
-from ..errors import RelsurfError
+from ..errors import RelsurfError, needs_extra
 from ..pipelines.folders import is_loadable
 from .options import ComponentName, Endpoint, given, with_read_options
 from .train import DEFAULT_CACHE
@@ -36,15 +36,11 @@ def serve(
     **read_options: Any,
 ) -> None:
     """Answer questions over HTTP, and on a page."""
-    try:
+    with needs_extra("serve", "Serving"):
         import uvicorn
 
         from ..serve import create_app
         from ..serve.guard import is_loopback
-    except ImportError as error:
-        raise RelsurfError(
-            f"Serving needs {error.name}. Run: pip install 'spacy_relsurf[serve]'"
-        ) from error
     if not is_loopback(host) and not token:
         raise RelsurfError(
             f"On '{host}', anyone who can reach this machine could read the data. Set a secret "

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import needs_extra
 from ..graph.model import Graph
 from ..graph.records import Dataset
 from ..names.index import NameIndex
@@ -89,6 +90,9 @@ class TrainingData:
         from ..mining.contexts import end_tags
         from ..mining.forms import Mined, derive_forms
 
+        if self.snippets:  # fails before the parsing
+            with needs_extra("mining", "Mining the paper's embeddings"):
+                import gensim  # noqa: F401
         if not self.corpus.sentences:
             return Mined({}, {})
         tags = end_tags(self.graph.schema)

@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
-from scipy.special import softmax
 
 from .normalize import split_words
 
@@ -68,7 +67,9 @@ class Vectors:
         nouns, centre = self.arrays["nouns"], self.centre(counts).astype(np.float32)
         scores = self._ordinary[nouns] @ (centre @ self.arrays["to_header"])
         is_value = np.isin(nouns, [self._rows.get(text.lower(), -1) for text in counts])
-        shares = softmax(np.where(is_value, -np.inf, scores + self.arrays["header_bias"]))
+        scores = np.where(is_value, -np.inf, scores + self.arrays["header_bias"])
+        shares = np.exp(scores - scores.max())
+        shares /= shares.sum()
         best = np.argsort(-shares, kind="stable")[: _CLASSES * centre.any()]
         return {self.words[nouns[i]]: float(shares[i]) for i in best}
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import rel_entr
 
 from ..graph.model import Graph
 from ..lang.lexical import load_words
@@ -112,9 +111,15 @@ def _labels(use: _Uses, count: int) -> np.ndarray:
     return labels
 
 
+def divergence(rate: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """Each term of the Kullback-Leibler divergence. A rate of 0 adds nothing."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(rate > 0, rate * np.log(rate / chance), 0.0)
+
+
 def _likeliest(labels: np.ndarray, chance: np.ndarray) -> int:
     """Of two relations that hold for the same pairs, the rarer explains the phrase better."""
-    return int(rel_entr(labels.mean(axis=0), chance).argmax())
+    return int(divergence(labels.mean(axis=0), chance).argmax())
 
 
 def _judged(

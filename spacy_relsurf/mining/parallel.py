@@ -12,7 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import RelsurfError
+from ..errors import RelsurfError, needs_extra
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
@@ -82,12 +82,8 @@ def _call_saved(path: Path, shard: Any) -> Any:
 
 
 def _map_on_dask(function: Callable, shards: Iterable, scheduler: str) -> Iterator:
-    try:
+    with needs_extra("dask", "A scheduler address"):
         from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise RelsurfError(
-            "A scheduler address needs Dask. Run: pip install 'spacy_relsurf[dask]'"
-        ) from error
     try:
         client = Client(scheduler, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -7,7 +7,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import rel_entr
 
 from ..graph.model import Graph
 from ..graph.sources.texts import Snippet
@@ -15,7 +14,7 @@ from ..lang.lexical import load_words
 from ..names.index import NameIndex
 from ..names.quantities import Quantity, QuantityReader
 from ..values.days import unpack
-from .cues import Cue
+from .cues import Cue, divergence
 from .pairs import PairFinder, Span
 from .phrases import PhraseFinder
 
@@ -181,7 +180,7 @@ def _tested(numbers: Numbers, everywhere: np.ndarray) -> tuple[float, int, float
     tries = np.array([len(said) for said in numbers.values()])[:, None]
     chance = 1 - ((1 - (within + 1) / (len(everywhere) + 2)) ** tries).mean(axis=0)
     rate = np.maximum(hits / len(numbers), chance)
-    surprise = len(numbers) * (rel_entr(rate, chance) + rel_entr(1 - rate, 1 - chance))
+    surprise = len(numbers) * (divergence(rate, chance) + divergence(1 - rate, 1 - chance))
     best = surprise.argmax()
     precision = (hits[best] / (len(numbers) + 1) - chance[best]) / (1 - chance[best] + 1e-9)
     return float(surprise[best]), int(hits[best]), max(float(precision), 0.0)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from ..errors import RelsurfError
+from ..errors import needs_extra
 from ..graph.records import ROW, Column, Dataset, Server, Table
 from .backends import TIMEOUT, SqlBackend, past_time_limit
 from .errors import EndpointError
@@ -15,12 +15,8 @@ from .sql.cells import Sql, Typed, aliased, call, cast, column, divided, extract
 from .sql.queries import Written
 from .sql.scopes import Bound, Statement, Term, ordering
 
-try:
+with needs_extra("postgres", "Querying PostgreSQL"):
     import psycopg
-except ImportError:
-    raise RelsurfError(
-        "This pipeline queries PostgreSQL, which needs: pip install 'spacy_relsurf[postgres]'."
-    ) from None
 
 _INTEGERS = ("smallint", "integer", "bigint")
 # Where a row is stored. A view has no such columns.

@@ -8,10 +8,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
-from scipy import sparse
 
 from ...lang.lexical import load_words
 from ...mining.phrases import PhraseFinder
@@ -90,17 +89,14 @@ def _descend(
 ) -> tuple[np.ndarray, np.ndarray]:
     """AdaGrad on the gap between the labels and the decoder's weights, in the pupil's tables."""
     decoder, key, tables = pupil.decoder, pupil.index.spelling.key, pupil.decoder.tables
-    columns: dict[str, int] = {}
-    row_columns = [columns.setdefault(key(pupil.entries[row].phrase), len(columns)) for row in rows]
-    row_labels = tables.phrase_rows["target"][rows]
-    cells = [
-        (columns[found], question)
-        for question, tokens in enumerate(questions)
-        for ngram in _ngrams(tokens)
-        if (found := key(ngram)) in columns
-    ]
-    shape = (len(columns), len(questions))
-    features = sparse.csr_array((np.ones(len(cells)), tuple(np.reshape(cells, (-1, 2)).T)), shape)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for question, tokens in enumerate(questions):
+        for ngram in _ngrams(tokens):
+            holders[key(ngram)].append(question)
+    # For each use of a weight: which weight it is, in which question, and for which label.
+    uses = [holders[key(pupil.entries[row].phrase)] for row in rows]
+    used = np.repeat(np.arange(len(rows)), np.fromiter(map(len, uses), int))
+    cells = np.fromiter(chain.from_iterable(uses), int), tables.phrase_rows["target"][rows][used]
     wanted = np.array([[label in gold for label in pupil.labels] for gold in golds], np.float32)
     is_judged, start = np.isin(pupil.labels, judged), tables.label_bias.copy()
     encoded = [decoder.encode(tokens) for tokens in questions]
@@ -108,7 +104,7 @@ def _descend(
     squares = np.ones_like(weights)
     for _ in range(_EPOCHS):
         gaps = (wanted - decoder(encoded).by_label(len(start))) * is_judged
-        slopes = np.concatenate([(features @ gaps)[row_columns, row_labels], gaps.sum(axis=0)])
+        slopes = np.concatenate([np.bincount(used, gaps[cells], len(rows)), gaps.sum(axis=0)])
         slopes -= _DECAY * weights
         squares += slopes**2
         weights += _RATE * slopes / np.sqrt(squares)

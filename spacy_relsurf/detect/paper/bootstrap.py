@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...errors import RelsurfError
+from ...errors import RelsurfError, needs_extra
 from .enrichment import DELTA
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ LEARNING_RATE = 0.5
 CANDIDATES = 300
 # The logit of a label that every question has, or none.
 CERTAIN = 10.0
+_BOOSTING = "Training the paper's classifier"
 
 
 class BootstrapResult(NamedTuple):
@@ -106,7 +107,8 @@ def bootstrap_steps(
 
 
 def _features(questions: Sequence[Sequence[str]], vocabulary: list[str]) -> "csr_matrix":
-    from scipy.sparse import csr_matrix
+    with needs_extra("mining", _BOOSTING):
+        from scipy.sparse import csr_matrix
 
     columns = {ngram: column for column, ngram in enumerate(vocabulary)}
     rows = [[columns[ngram] for ngram in ngrams(words) if ngram in columns] for words in questions]
@@ -121,9 +123,10 @@ def _boost(
     features: "csr_matrix", targets: np.ndarray, rounds: int, seed: int
 ) -> tuple[np.ndarray, float]:
     """One label's stumps as a linear model: each tests one binary feature, so they add up."""
-    from scipy.sparse import eye
-    from sklearn.ensemble import GradientBoostingClassifier
-    from sklearn.feature_selection import chi2
+    with needs_extra("mining", _BOOSTING):
+        from scipy.sparse import eye
+        from sklearn.ensemble import GradientBoostingClassifier
+        from sklearn.feature_selection import chi2
 
     coefficients = np.zeros(features.shape[1])
     if targets.all() or not targets.any() or not features.nnz:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...errors import RelsurfError
+from ...errors import RelsurfError, needs_extra
 from ..records import Link, Server
 from .given import Address
 from .sheet import Sheet, Stored, check_width, quoted
@@ -41,12 +41,8 @@ _STORED: dict[str, Stored] = {
 
 
 def read_postgres(address: Address) -> tuple[list[Sheet], Server]:
-    try:
+    with needs_extra("postgres", "Reading PostgreSQL"):
         import psycopg
-    except ImportError:
-        raise RelsurfError(
-            "Reading PostgreSQL needs its driver: pip install 'spacy_relsurf[postgres]'."
-        ) from None
     try:
         with psycopg.connect(
             address.url, password=address.password, connect_timeout=_CONNECT_SECONDS
