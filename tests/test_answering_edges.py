@@ -41,6 +41,8 @@ def nlp(tmp_path_factory):
         ("employees with a load over 1 kg", [JUNE, OMAR]),
         ("employees with a load under 2 pounds", [ANN, BO]),
         ("employees with no allergies", [ANN, JUNE]),
+        ("only employees with sql", [ANN, BO]),
+        ("who is the only employee with excel", [JUNE]),
         ("who started by 2018", [ANN, BO]),
     ],
 )
@@ -57,7 +59,8 @@ def test_answers(nlp, question, answers):
         "what is ann lee's end date",
         "when did ann lee leave",
         "employees with a load over 3 miles",
-        pytest.param("employees with only sql", marks=pytest.mark.xfail(reason="read as 'not'")),
+        *("employees with only sql", "who knows only sql", "employees with sql only"),
+        *("employees with just sql", "employees with nothing but sql"),
     ],
 )
 def test_abstains(nlp, question):

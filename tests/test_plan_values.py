@@ -44,6 +44,12 @@ refund_id,customer_id,amount,currency,parcels
 2,1,3,EUR,1
 3,4,4,EUR,2
 """,
+    "calls": """\
+call_id,customer_id,topic,lines
+1,1,delay,3
+2,,delay,4
+3,2,price,5
+""",
 }
 
 
@@ -95,7 +101,11 @@ def test_an_amount_that_does_not_fit_is_refused(text, column):
         ("h1 2023", "2023-01-01", "2023-06-30"),
         ("the last 3 months of 2023", "2023-10-01", "2023-12-31"),
         ("last quarter of last year", "2023-10-01", "2023-12-31"),
-        ("last 1000 days", "2021-09-19", "2024-06-15"),
+        ("last 1000 days", "2021-09-20", "2024-06-15"),
+        ("last 7 days", "2024-06-09", "2024-06-15"),
+        ("past week", "2024-06-09", "2024-06-15"),
+        ("next 7 days", "2024-06-15", "2024-06-21"),
+        ("past 12 months", "2023-06-16", "2024-06-15"),
         ("this monday", "2024-06-10", "2024-06-10"),
         ("2023 to date", "2023-01-01", "2024-06-15"),
     ],
@@ -149,6 +159,25 @@ def result(nlp, notation):
             'select name count orders count refunds group name having name = "di voss"',
             ["Di Voss", 0, 1],
         ),
+        (
+            "select name count orders group name",
+            ["Ann Lee", 2, "Bo Chen", 2, "Cy Dunn", 1, "Di Voss", 0],
+        ),
+        ("select count calls town group town", [0, "Hull", 1, "Leeds", 1, "York"]),
+        ("select name group orders.customer_id order asc count orders limit one", ["Di Voss"]),
+        (
+            'select town where topic = "price" group town order asc count calls limit one',
+            ["Hull", "Leeds"],
+        ),
+        ("select call_id name", [1, "Ann Lee", 2, None, 3, "Bo Chen"]),
+        ('select name lines where topic = "delay"', ["Ann Lee", 3, None, 4]),
+        ('select name where topic = "delay"', ["Ann Lee"]),
+        ('select call_id name where town != "york"', [1, "Ann Lee", 2, None]),
+        ("select town sum lines group town", ["Leeds", 3, "York", 5, None, 4]),
+        ("select town group town order asc sum lines limit one", ["Leeds"]),
+        ('select order_id where fee > "2" and town = "york"', [3]),
+        ('select order_id where fee = "5"', [1]),
+        ('select refund_id where amount > "0"', [1, 2, 3]),
         ("select count customers count orders", [4, 5]),
         ('select name where vip true or total > "1000"', ["Ann Lee", "Bo Chen", "Di Voss"]),
         ("select name where order_id blank", ["Di Voss"]),
@@ -183,6 +212,9 @@ def test_plans(nlp, notation, cells):
         "select sum fee",
         "select town avg fee group town",
         "select order_id order desc fee limit one",
+        'select order_id where fee > "2"',
+        'select count orders where fee between "1" "4"',
+        'select refund_id where amount < "4"',
         "select sum amount",
         "select name sum * amount parcels group name",
         "select avg ( select sum amount group name )",

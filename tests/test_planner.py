@@ -109,6 +109,13 @@ def test_the_accuracy_floor(nlp):
     assert len(answered) - len(wrong) >= 24, found.keys() - answered.keys()
 
 
+def test_a_buyer_with_no_orders_is_counted_unless_the_question_leaves_them_out(nlp):
+    assert rows(nlp("buyer with the fewest orders")) == [["Di", "Voss"]]
+    assert sorted(row[-1] for row in rows(nlp("number of orders per buyer"))) == [0, 2, 2, 3]
+    asked = nlp("for buyers who have orders, how many orders does each have")
+    assert sorted(row[-1] for row in rows(asked)) == [2, 2, 3]
+
+
 @pytest.mark.parametrize(
     ("when", "count"),
     [

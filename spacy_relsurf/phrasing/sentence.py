@@ -120,6 +120,8 @@ class _Speaker:
         row = self.select.columns, self.result.rows[place], self.result.texts[place]
         for column, cell, text in zip(*row, strict=True):
             if cell is None:
+                if column in self.select.group_by and not found:
+                    found.append(("", f"no {self.said.term(column)}"))
                 continue
             source = None
             if isinstance(column, a.Field) and (table := self.frame.table_of(column.source)):

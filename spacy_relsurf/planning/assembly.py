@@ -10,6 +10,7 @@ from ..query.errors import PlanError
 from ..query.tree import all_of, is_grouped, walk
 from ..values.units import unit_ratio
 from .catalog import Catalog
+from .exclusion import refuse_exclusion
 from .grammar import ARITHMETIC, DATE_PARTS, POINTERS, RULES, SET_OPERATORS, TABLE, WORD, Action
 from .joins import Joiner
 from .literals import Literals, Words
@@ -30,6 +31,11 @@ class Assembler:
         self.joiner, self.literals = joiner, literals
 
     def plan(self) -> a.Plan:
+        plan, literals = self._plan(), self.literals
+        refuse_exclusion(plan, literals.read, literals.question, self.catalog, self.joiner)
+        return plan
+
+    def _plan(self) -> a.Plan:
         if self._take("whether"):
             return a.Exists(_rows_of(self._query()[0]))
         if self._take("compare"):
@@ -38,7 +44,7 @@ class Assembler:
         return self._query()[0]
 
     def _scope(self) -> Scope:
-        return Scope(self.catalog, self.joiner)
+        return Scope(self.catalog, self.joiner, self.literals.question)
 
     def _next_is(self, *kinds: str) -> bool:
         return bool(self.actions) and self.actions[0].kind in kinds

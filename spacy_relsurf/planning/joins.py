@@ -2,12 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from ..graph.records import Link
+import numpy as np
+
+from ..graph.records import BLANK, ROW, Link
 from ..lang.normalize import fold
+from ..query import algebra as a
+from ..query.tree import all_of
 from .catalog import Catalog
 from .words import stem
 
@@ -25,10 +30,40 @@ class Step(NamedTuple):
     def is_to_one(self) -> bool:
         return self.table == self.link.target
 
+    @property
+    def start(self) -> str:
+        return self.link.table if self.is_to_one else self.link.target
+
+    @property
+    def on(self) -> a.Condition | None:
+        return along(self.link, self.link.target)
+
+
+def along(link: Link, target: str) -> a.Condition | None:
+    """That a record points to one of the source called `target`."""
+    pairs = zip(link.columns, link.target_columns, strict=True)
+    return all_of(*(a.Compare(a.Field(link.table, c), "=", a.Field(target, t)) for c, t in pairs))
+
+
+def way_to(tables: Collection[str], steps: list[Step]) -> list[Step]:
+    """The steps that lead to some tables, last first."""
+    way: list[Step] = []
+    for step in reversed(steps):
+        if step.table in tables or any(step.table == later.start for later in way):
+            way.append(step)
+    return way
+
+
+def rooted(steps: list[Step], first: str) -> list[Step]:
+    """The same joins, starting from another of their tables."""
+    way = way_to({first}, steps)
+    return [Step(step.start, step.link) for step in way] + [s for s in steps if s not in way]
+
 
 class Joiner:
     def __init__(self, catalog: Catalog) -> None:
         self.steps: dict[str, list[Step]] = defaultdict(list)
+        self._dataset, self.is_loose = catalog.dataset, cache(self._is_loose)
         self._lists = {table.name for table in catalog.dataset.tables if table.owner}
         self._roles = set(filter(_names_a_role, catalog.dataset.links))
         for link in catalog.dataset.links:
@@ -52,6 +87,20 @@ class Joiner:
             steps += path
             reached += [step.table for step in path]
         return steps
+
+    def _is_loose(self, link: Link) -> bool:
+        """Whether some record may point to none. Of a live database, only a sample is at hand."""
+        if self._dataset.server or link.table not in self._dataset.cells:
+            return True
+        own = self._dataset.cells[link.table][link.columns[0]]
+        if (own.codes == BLANK).any():
+            return True
+        if link.target_columns[0] == ROW:
+            return False
+        known = self._dataset.cells[link.target][link.target_columns[0]]
+        if self._dataset.table(link.table).column(link.columns[0]).kind == "text":
+            return not set(known.texts).issuperset(own.texts)
+        return not np.isin(own.values, known.values).all()
 
     def _nearest(
         self,

@@ -240,6 +240,7 @@ def _from_today(unit: str, count: int, today: date) -> Span:
         end = today + timedelta(count * _DAYS_IN[unit])
     else:
         end = _months_on(today, count * _MONTHS_IN[unit])
+    end -= timedelta(1 if count > 0 else -1)  # today is one of the days
     return Span(*map(str, sorted((end, today))))
 
 

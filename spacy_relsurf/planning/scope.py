@@ -6,9 +6,11 @@ from typing import NamedTuple
 from ..graph.records import ROW, Column, Link
 from ..query import algebra as a
 from ..query.errors import PlanError
-from ..query.tree import all_of, conjuncts, free_sources, is_grouped, output_parts, walk
+from ..query.tree import free_sources, is_grouped
 from .catalog import Catalog, Item
-from .joins import Joiner, Step
+from .joins import Joiner, Step, along, rooted, way_to
+from .partners import asks_for_partners, count_from_zero, only_describing, unneeded_by_tests
+from .words import Question
 
 
 class Term(NamedTuple):
@@ -18,8 +20,8 @@ class Term(NamedTuple):
 
 
 class Scope:
-    def __init__(self, catalog: Catalog, joiner: Joiner) -> None:
-        self.catalog, self.joiner = catalog, joiner
+    def __init__(self, catalog: Catalog, joiner: Joiner, question: Question) -> None:
+        self.catalog, self.joiner, self.question = catalog, joiner, question
         self._tables: list[str] = []
         self._aliases: dict[str, Link] = {}  # of the records that `via` reaches
         self._named: list[Link] = []
@@ -93,51 +95,41 @@ class Scope:
         steps = self.joiner.connect(self._tables, self._named, self._tested)
         if steps is None:
             raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
-        sources, tests = [a.Source(self._tables[0])], conjuncts(select.where)
-        counted = _counted_from_zero(select, steps)
-        outer = _on_the_way(steps, counted | self._may_lack(select))
-        for step in steps:
-            # "Fewer than two orders in May" includes whoever has none in May.
-            own = [t for t in tests if step.table in counted and free_sources(t) == {step.table}]
-            tests = [test for test in tests if test not in own]
-            is_outer = step.table in outer or (step.table in self._optional and step.is_to_one)
-            on = all_of(_on(step.link, step.link.target), *own)
-            sources.append(a.Source(step.table, on=on, outer=is_outer))
-        select = replace(select, where=all_of(*tests))
+        counted = count_from_zero(select, self._tables[0], steps) if select.group_by else None
+        if counted and not (select.where or select.having) and asks_for_partners(self.question):
+            counted = None
+        select = counted or self._sourced(select, steps)
+        sources = list(select.sources)
+        described, is_loose = only_describing(select, sources[0].name), self.joiner.is_loose
         for alias, link in self._aliases.items():
-            sources.append(a.Source(link.target, alias, _on(link, alias), alias in self._optional))
+            is_outer = alias in self._optional or (alias in described and is_loose(link))
+            sources.append(a.Source(link.target, alias, along(link, alias), is_outer))
         select = replace(select, sources=tuple(sources))
         if is_grouped(select) or select.distinct:
             return select
         shown = free_sources(replace(select, sources=(), where=None))
         if any(self.catalog.dataset.table(str(s.table)).owner for s in sources if s.name in shown):
             return replace(select, distinct=not select.order_by)
+        steps = rooted(steps, sources[0].name)
         if any(not step.is_to_one and step.table not in shown for step in steps):
             return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))
         return select
 
-    def _may_lack(self, select: a.Select) -> set[str]:
-        """The tables in which a record needs no partner to meet the tests, or to be counted."""
-        tests = conjuncts(select.where)
-        mixed = [
-            test
-            for test in tests
-            if isinstance(test, a.Or)
-            and len({frozenset(free_sources(c)) for c in test.conditions}) > 1
-        ]
-        shares = [p.where for p in output_parts(select) if isinstance(p, a.Share) and p.where]
-        # A missing partner would pass for one whose cell is blank, or differs.
-        found = [
-            test
-            for test in (*mixed, *shares)
-            if not any(isinstance(part, a.Not | a.Blank) for part in walk(test))
-        ]
-        tables = {table.name: table for table in self.catalog.dataset.tables}
-        for test in tests:
-            match test:
-                case a.Blank(a.Field(source, column)) if source in tables:
-                    found += [test] * ((column,) == tables[source].key)
-        return set().union(*map(free_sources, found))
+    def _sourced(self, select: a.Select, steps: list[Step]) -> a.Select:
+        """An order that names no customer is still listed, and still counts towards a total."""
+        first, keys = self._tables[0], {t.name: t.key for t in self.catalog.dataset.tables}
+        outer = {step.table for step in way_to(unneeded_by_tests(select, keys), steps)}
+        for finest in dict.fromkeys(self._tables) if not outer else ():
+            turned = rooted(steps, finest)
+            described = way_to(only_describing(select, finest), turned)
+            needed = way_to(free_sources(select.where or a.And(())), turned)
+            spare = [step for step in described if step not in needed]
+            is_finest = all(step.is_to_one for step in turned)
+            if is_finest and any(self.joiner.is_loose(step.link) for step in spare):
+                first, steps, outer = finest, turned, {step.table for step in spare}
+        outer |= {step.table for step in steps if step.is_to_one and step.table in self._optional}
+        joined = (a.Source(step.table, on=step.on, outer=step.table in outer) for step in steps)
+        return replace(select, sources=(a.Source(first), *joined))
 
     def _of_queries(self, select: a.Select) -> a.Query:
         """A select whose columns are all queries, or sums of them."""
@@ -157,33 +149,3 @@ def _apart(select: a.Select) -> a.Select | None:
         return None
     pairs = zip(totals, tables, strict=True)
     return a.Select((), tuple(a.Select((a.Source(min(own)),), (total,)) for total, own in pairs))
-
-
-def _counted_from_zero(select: a.Select, steps: list[Step]) -> set[str]:
-    """The tables of which a group may have no record: under a limit, or beside another's total."""
-    many = {step.table for step in steps if not step.is_to_one} - free_sources(
-        a.Select((), select.group_by)
-    )
-    totals = (part for part in output_parts(select) if isinstance(part, a.Aggregate))
-    found = many.intersection(name for total in totals for name in free_sources(total))
-    found = found if select.group_by and len(found) > 1 and not select.where else set()
-    for test in conjuncts(select.having):
-        match test:
-            case a.Compare(a.Aggregate("count") as count, operator, a.Value(number)):
-                if operator in ("<", "<=") or (operator, number) == ("=", 0):
-                    found |= many & free_sources(count)
-    return found
-
-
-def _on_the_way(steps: list[Step], tables: set[str]) -> set[str]:
-    """Those that steps reach, with the ones between them and the first."""
-    found = tables & {step.table for step in steps}
-    for step in reversed(steps):
-        if step.table in found:
-            found |= {step.link.table, step.link.target}
-    return found
-
-
-def _on(link: Link, target: str) -> a.Condition | None:
-    pairs = zip(link.columns, link.target_columns, strict=True)
-    return all_of(*(a.Compare(a.Field(link.table, c), "=", a.Field(target, t)) for c, t in pairs))

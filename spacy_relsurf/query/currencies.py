@@ -1,4 +1,4 @@
-"""Amounts in different currencies are never added up or ranked as if they were in one."""
+"""Amounts in different currencies are never added up, ranked or bounded as if they were in one."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -55,16 +55,29 @@ def run_by_currency(backend: SqlBackend, plan: a.Plan, limit: int, timeout: floa
 
 
 def _reckoned(select: a.Select, dataset: Dataset) -> Iterator[tuple[a.Field, Table]]:
-    """The columns whose cells the select adds up or ranks."""
+    """The columns whose cells the select adds up, ranks or holds to a bound."""
     totals = (p for p in output_parts(select) if isinstance(p, a.Aggregate))
     roots = [t.of for t in totals if t.function != "count"] + [o.by for o in select.order_by]
     tables = {s.name: dataset.table(s.table) for s in select.sources if isinstance(s.table, str)}
+    for test in walk(select.where, into_queries=False) if select.where else ():
+        if isinstance(test, a.Between) or (isinstance(test, a.Compare) and test.operator != "="):
+            roots += children(test) if _depends_on_currency(test, tables) else ()
     fields = []
     while roots:
         root = roots.pop()
         fields += [root] if isinstance(root, a.Field) and root.source in tables else []
         roots += children(root) if isinstance(root, a.Arithmetic) else ()
     return ((field, tables[field.source]) for field in dict.fromkeys(fields))
+
+
+def _depends_on_currency(test: a.Between | a.Compare, tables: dict[str, Table]) -> bool:
+    """A row's amounts can be set against zero or each other, unless they were left unread."""
+    parts = list(walk(test))
+    fields = (part for part in parts if isinstance(part, a.Field) and part.source in tables)
+    return any(tables[field.source].column(field.column).decimal_mark for field in fields) or any(
+        isinstance(side, a.Query) or (isinstance(side, a.Value) and side.value)
+        for side in children(test)
+    )
 
 
 def _rows(select: a.Select, field: a.Field, run: Run, limit: int, **parts: object) -> Result:
