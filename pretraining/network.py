@@ -4,6 +4,8 @@ The layers follow RAT-SQL (Wang et al. 2020), with real-valued relations. `Reade
 are exported to ONNX as they are, so the package needs no copy of them.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -20,6 +22,8 @@ _HEAD = SIZE // HEADS
 _DISTANCES = 9  # from four words before to four after
 _RELATIONS = 2 * len(CLUES) + len(TIES) + _DISTANCES + 5
 MASKED = -1e4
+Mask = Tensor | None
+Pair = Sequence[Tensor]  # keys and values
 
 
 class Dropout(nn.Module):
@@ -127,14 +131,13 @@ class Reader(nn.Module):
             x = layer(x, relations, padding)
         x = self.norm(x)
         keywords = self.keywords.to(x.dtype).expand(x.shape[0], -1, -1)
-        attended = self.attended(x).unflatten(-1, (2 * SPELLER_LAYERS, HEADS, _HEAD))
         return (
             torch.cat([keywords[:, 1:], self.as_input(x), keywords[:, :1]], 1),
-            self.as_target(x),
-            attended.permute(2, 0, 3, 1, 4),
-            self.affinity(clues).squeeze(-1),
-            padding,
             self.usage(x).squeeze(-1),  # whether the plan uses an item, or a word as a value
+            padding,
+            self.as_target(x),
+            self.affinity(clues).squeeze(-1),
+            *map(_heads, self.attended(x).chunk(2 * SPELLER_LAYERS, -1)),  # keys, values, keys...
         )
 
 
@@ -162,18 +165,19 @@ class SpellerLayer(nn.Module):
         self.dropout, self.feed_forward = Dropout(0.1), _feed_forward()
 
     def forward(
-        self, x: Tensor, past: Tensor, causal: Tensor, attended: Tensor, padding: Tensor
-    ) -> tuple[Tensor, Tensor]:
+        self, x: Tensor, past: Pair, causal: Mask, attended: Pair, padding: Mask
+    ) -> tuple[Tensor, Pair]:
         query, key, value = map(_heads, self.project(self.own_norm(x)).chunk(3, -1))
         key, value = torch.cat([past[0], key], 2), torch.cat([past[1], value], 2)
         x = x + self.dropout(self.own_out(_attend(query, key, value, causal)))
         query = _heads(self.query(self.cross_norm(x)))
         x = x + self.dropout(self.cross_out(_attend(query, attended[0], attended[1], padding)))
-        return x + self.feed_forward(x), torch.stack([key, value])
+        return x + self.feed_forward(x), (key, value)
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-    return _merged(((query * _HEAD**-0.5) @ key.transpose(2, 3) + mask).softmax(-1) @ value)
+def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Mask) -> Tensor:
+    scores = (query * _HEAD**-0.5) @ key.transpose(2, 3)
+    return _merged((scores if mask is None else scores + mask).softmax(-1) @ value)
 
 
 class Speller(nn.Module):
@@ -193,29 +197,29 @@ class Speller(nn.Module):
         previous: Tensor,  # the last actions, as `Reader` embeds them
         symbols: Tensor,
         steps: Tensor,
-        past: Tensor,
+        past: Sequence[Tensor],  # each layer's keys and values so far
+        causal: Mask,
+        padding: Mask,
         targets: Tensor,
-        attended: Tensor,
         affinity: Tensor,
-        padding: Tensor,
-    ) -> tuple[Tensor, Tensor]:
+        *attended: Tensor,
+    ) -> tuple[Tensor, ...]:
         x = previous + self.symbols(symbols) + self.steps(steps)
-        seen = torch.arange(past.shape[3] + steps.shape[0])
-        causal = ((seen > steps[:, None]) * MASKED).to(x.dtype)
-        present = []
+        present: list[Tensor] = []
         for n, layer in enumerate(self.layers):
             own = slice(2 * n, 2 * n + 2)
             x, kept = layer(x, past[own], causal, attended[own], padding)
-            present.append(kept)
+            present += kept
         x = self.norm(x)
         pointer, focus = (
-            part @ targets.transpose(1, 2) + padding[:, 0]
-            for part in (self.pointers(x) * SIZE**-0.5).chunk(2, -1)
+            part @ targets.transpose(1, 2) for part in (self.pointers(x) * SIZE**-0.5).chunk(2, -1)
         )
+        if padding is not None:
+            pointer, focus = pointer + padding[:, 0], focus + padding[:, 0]
         # An item also gains by its clues with the words in focus, which holds for any schema.
         count = affinity.shape[2]
         items = pointer[..., :count] + 4 * (focus[..., count:].softmax(-1) @ affinity)
-        return torch.cat([self.keywords(x), items, pointer[..., count:]], -1), torch.cat(present)
+        return torch.cat([self.keywords(x), items, pointer[..., count:]], -1), *present
 
 
 class Network(nn.Module):
@@ -225,9 +229,10 @@ class Network(nn.Module):
 
     def forward(self, inputs: list[Tensor], actions: Tensor, symbols: Tensor) -> tuple[Tensor, ...]:
         """The scores of every step of a known plan, and of usage."""
-        embedded, *memory, usage = self.reader(*inputs)
+        embedded, usage, *memory = self.reader(*inputs)
         previous = functional.pad(actions[:, :-1], (1, 0), value=embedded.shape[1] - 1)
         previous = embedded.gather(1, previous[..., None].expand(-1, -1, SIZE))
         past = embedded.new_zeros(2 * SPELLER_LAYERS, len(actions), HEADS, 0, _HEAD)
         steps = torch.arange(actions.shape[1])
-        return self.speller(previous, symbols, steps, past, *memory)[0], usage
+        causal = ((steps > steps[:, None]) * MASKED).to(embedded.dtype)
+        return self.speller(previous, symbols, steps, past, causal, *memory)[0], usage

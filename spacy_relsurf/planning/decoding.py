@@ -18,6 +18,9 @@ _BEAM, _MOST_SPELLINGS, _MAX_VALUE_WORDS = 5, 6, 24
 # How far a hypothesis may fall behind the best, in nats.
 _MARGIN = 4.0
 _KIND_NAMES = list(KINDS)
+# The keys and values of the speller's two layers: for the question, and for the actions so far.
+_MEMORY = ("targets", "affinity", *(f"attended{n}" for n in range(4)))
+_PAST = tuple(f"past{n}" for n in range(4))
 
 
 class Spelt(NamedTuple):
@@ -57,15 +60,17 @@ class Decoder:
             "clues": features.clues[:, items],
             "ties": profile.ties(items).astype(np.float32),
         }
-        outputs = session("reader").run(None, {name: x[None] for name, x in inputs.items()})
-        self._embedded, self._usage = outputs[0][0], 1 / (1 + np.exp(-outputs[5][0]))
-        self._memory = dict(zip(("targets", "attended", "affinity"), outputs[1:4], strict=True))
+        embedded, usage, *memory = session("reader").run(
+            ["embedded", "usage", *_MEMORY], {name: x[None] for name, x in inputs.items()}
+        )
+        self._embedded, self._usage = embedded[0], 1 / (1 + np.exp(-usage[0]))
+        self._memory = dict(zip(_MEMORY, memory, strict=True))
         words = np.full(len(self.turns), KINDS[WORD])
         self._kinds = np.concatenate([np.arange(len(KEYWORDS)), profile.kinds[items], words])
         self._positions = np.concatenate([np.full(len(KEYWORDS), -1), items, np.arange(len(words))])
         self._first_word = len(self._kinds) - len(words)
-        self._past = self._memory["attended"][:, :, :, :0]
-        self._beam, self._last = [Spelt((), (), 0.0, START)], [-1]
+        self._past = [attended[:, :, :0] for attended in memory[2:]]
+        self._beam, self._last, self._parents = [Spelt((), (), 0.0, START)], [-1], [0]
 
     def follows(self) -> float:
         """The probability that a question leans on its earlier turns. Ask this first, if any."""
@@ -88,7 +93,7 @@ class Decoder:
                 (declines if whole.actions[0].kind == "decline" else plans).append(whole)
             plans.sort(key=lambda plan: -plan.score)
             is_full = len(plans) >= _MOST_SPELLINGS
-            if not self._beam or is_full or self._past.shape[3] == MAX_ACTIONS:
+            if not self._beam or is_full or self._past[0].shape[2] == MAX_ACTIONS:
                 break
             log_odds = self._step()
         usage = np.zeros(len(self.profile.kinds))
@@ -102,10 +107,11 @@ class Decoder:
         inputs = {
             "previous": self._embedded[self._last][:, None],
             "symbols": symbols[:, None],
-            "steps": np.array([self._past.shape[3]], np.int64),
-            "past": self._past,
+            "parents": np.array(self._parents, np.int64),
+            "steps": np.array([self._past[0].shape[2]], np.int64),
+            **dict(zip(_PAST, self._past, strict=True)),
         }
-        scores, self._past = session("speller").run(None, inputs | self._memory)
+        scores, *self._past = session("speller").run(None, inputs | self._memory)
         scores = np.where(ALLOWED[symbols][:, self._kinds], scores[:, 0], -1e9)
         for row, spelt in zip(scores[:, self._first_word :], self._beam, strict=True):
             if spelt.stack[0] == "last word":
@@ -136,5 +142,5 @@ class Decoder:
                 parents.append(parent)
             else:
                 finished.append(spelt)
-        self._beam, self._last, self._past = beam, last, self._past[:, parents]
+        self._beam, self._last, self._parents = beam, last, parents
         return finished
