@@ -34,7 +34,7 @@ def open_session(model: bytes) -> Any:
 class Encoder:
     def __init__(self, model: bytes, tokenizer: bytes) -> None:
         self._files = model, tokenizer
-        self.word_vector = lru_cache(_CACHED_WORDS)(lambda word: self.embed([word])[0])
+        self.word_vector = lru_cache(_CACHED_WORDS)(self._word_vector)
 
     @staticmethod
     def fetch(folder: str | Path | None = None) -> "Encoder":
@@ -53,6 +53,9 @@ class Encoder:
                 row[: len(pieces[i])] = pieces[i]
             vectors[batch] = (self._run(ids)[1] * (ids > 0)[..., None]).sum(1)
         return unit(vectors)
+
+    def _word_vector(self, word: str) -> np.ndarray:
+        return unit(self._run(np.array([self._tokenizer.encode(word).ids]))[1].sum(1))[0]
 
     def states(self, text: str, starts: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The middle and last states of the words at those offsets, and their counts of pieces."""
@@ -89,10 +92,20 @@ class Encoder:
 
     @classmethod
     def from_state(cls, state: State) -> "Encoder":
-        return cls(*(array.tobytes() for array in state["files"]))
+        return _shared(*(array.tobytes() for array in state["files"]))
 
     def __reduce__(self) -> tuple:
-        return Encoder, self._files
+        return _shared, self._files
+
+
+_in_use: list[Encoder] = []
+
+
+def _shared(model: bytes, tokenizer: bytes) -> Encoder:
+    """Pipelines hold the same files, so one process needs one session and one cache of words."""
+    encoder = next((each for each in _in_use if each._files == (model, tokenizer)), None)
+    _in_use[:] = [encoder := encoder or Encoder(model, tokenizer)]
+    return encoder
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -116,7 +129,7 @@ def _fetch(folder: str) -> Encoder:
         raise RelsurfError(f"Can't get the encoder from {source} ({error}). {remedy}") from error
     if hashlib.sha256(model).hexdigest() != _MODEL_SHA256:
         raise RelsurfError(f"{paths[0]} is not the encoder that the planner needs. {remedy}")
-    return Encoder(model, tokenizer)
+    return _shared(model, tokenizer)
 
 
 def _download(name: str) -> Path:

@@ -15,7 +15,7 @@ from .backends import SqlBackend, past_time_limit
 from .errors import PlanError, TooCostlyError
 from .headings import unused_name
 from .kinds import find_column
-from .sql.cells import MOST_DECIMALS, Sql, Typed, aliased, call, cast, column, name
+from .sql.cells import MOST_DECIMALS, Sql, Typed, aliased, call, cast, column, name, quoted
 from .sql.queries import Written
 from .sql.scopes import Bound, Statement, Term, ordering
 
@@ -116,6 +116,19 @@ class _Database:
         self.connection = duckdb.connect(config=_SETTINGS)
         self._loaded: dict[_Stored, set[_Part]] = {}
         self._loading = threading.Lock()
+        self._idle: list[tuple[duckdb.DuckDBPyConnection, int]] = []  # with their time limits
+
+    def fetch(self, written: Written, milliseconds: int) -> list[tuple]:
+        """Cursors are used again, since setting one up costs as much as a small query."""
+        try:
+            cursor, limit = self._idle.pop()
+        except IndexError:
+            cursor, limit = self.connection.cursor(), 0
+        if limit != milliseconds:
+            cursor.execute(f"SET SESSION max_execution_time = {milliseconds}")
+        rows = cursor.execute(written.sql, written.parameters).fetchall()
+        self._idle.append((cursor, milliseconds))
+        return rows
 
     def load(self, stored: _Stored, parts: set[_Part]) -> None:
         if parts <= self._loaded.get(stored, set()):
@@ -127,12 +140,12 @@ class _Database:
             arrays, columns = {}, []
             for i, part in enumerate(parts):
                 arrays[f"c{i}"], sql_type = stored.array(part)
-                columns.append(f"CAST(c{i} AS {sql_type}) AS {name(stored.names[part]).sql()}")
+                columns.append(f"CAST(c{i} AS {sql_type}) AS {quoted(stored.names[part])}")
             # A query that is running keeps the table that it started with.
             cursor.register(source := f"{stored.name} arrays", arrays)
             cursor.execute(
-                f"CREATE OR REPLACE TABLE {name(stored.name).sql()} AS "
-                f"SELECT {', '.join(columns)} FROM {name(source).sql()}"
+                f"CREATE OR REPLACE TABLE {quoted(stored.name)} AS "
+                f"SELECT {', '.join(columns)} FROM {quoted(source)}"
             )
             self._loaded[stored] = parts
 
@@ -166,9 +179,7 @@ class Engine(SqlBackend):
         for stored, parts in statement.reads.items():
             database.load(stored, parts)
         try:
-            with database.connection.cursor() as cursor:
-                cursor.execute(f"SET SESSION max_execution_time = {milliseconds}")
-                return cursor.execute(written.sql, written.parameters).fetchall()
+            return database.fetch(written, milliseconds)
         except duckdb.InterruptException as error:
             raise past_time_limit(milliseconds) from error
         except duckdb.OutOfMemoryException as error:

@@ -139,26 +139,23 @@ class Search:
     def _bridges(self, sketch: Sketch, at: int) -> Iterator[Sketch]:
         """Join the newest variable to the rest by a relation that no cue has asked for yet."""
         item, new = self.items[at], len(sketch.variables) - 1
-        for relation, ends in enumerate(self.domain.ends):
+        present = {variable.type for variable in sketch.variables[:new]}
+        for relation, side, far_type in self.domain.touching.get(sketch.variables[new].type, ()):
             is_read = relation in item.relations
-            for side in (1, 0):
-                if ends[side] != sketch.variables[new].type or (
-                    item.kind == "value" and not is_read
-                ):
-                    continue
-                is_own = side == 1 and is_read
-                if relation in self.read:
-                    cost = _OWN_LINK if is_own else _READ_LINK
-                else:
-                    cost = _SILENT_LINK + 2.0 * self.domain.is_loop(relation)
-                cost += _OTHER_ROLE * (item.kind == "name" and bool(item.relations) and not is_read)
-                cost += 0.5 * any(edge.relation == relation for edge in sketch.edges)
-                cost -= 0.3 * self.domain.priors[relation]
-                for other in self._candidates(sketch, ends[1 - side]) + [_NEW] * is_own:
-                    if other != new:
-                        yield self._linked(
-                            sketch, relation, (other, new) if side else (new, other), at, cost
-                        )
+            is_own = side == 1 and is_read
+            if not (is_own or far_type in present) or (item.kind == "value" and not is_read):
+                continue
+            if relation in self.read:
+                cost = _OWN_LINK if is_own else _READ_LINK
+            else:
+                cost = _SILENT_LINK + 2.0 * self.domain.is_loop(relation)
+            cost += _OTHER_ROLE * (item.kind == "name" and bool(item.relations) and not is_read)
+            cost += 0.5 * any(edge.relation == relation for edge in sketch.edges)
+            cost -= 0.3 * self.domain.priors[relation]
+            for other in self._candidates(sketch, far_type) + [_NEW] * is_own:
+                if other != new:
+                    pair = (other, new) if side else (new, other)
+                    yield self._linked(sketch, relation, pair, at, cost)
 
     def _place_cue(self, sketch: Sketch, at: int) -> Iterator[Sketch]:
         item = self.items[at]
@@ -215,7 +212,7 @@ class Search:
                 if name.relations and not (side == 1 and relation in name.relations):
                     cost += self._role_cost(name)
                 cost += 1.0 * bool(sketch.edges_at(number))  # a name usually ends a chain
-            variables[number] = variable._replace(touched=at)
+            variables[number] = Variable(variable.type, at, *variable[2:])
         cue = item if item.kind == "relation" else None
         edge = Edge(relation, ends[0], ends[1], item, cue, item.negated)
         return Sketch(sketch.cost + cost, tuple(variables), (*sketch.edges, edge), sketch.homes)

@@ -26,6 +26,11 @@ class Domain:
         self.ends = [
             (schema.root(r.subject_type), schema.root(r.object_type)) for r in schema.relations
         ]
+        # For each type, its relations: which end it is at, and the type at the other.
+        self.touching: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+        for relation, ends in enumerate(self.ends):
+            for side in (1, 0):
+                self.touching[ends[side]].append((relation, side, ends[1 - side]))
         self.priors: list[float] = model.decoder.tables.roles["prior"].tolist()
         self._roles = {name: role for role, name in enumerate(role_names(schema))}
         self._meanings: dict[str, list[Entry]] = defaultdict(list)

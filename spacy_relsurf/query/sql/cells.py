@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from sqlglot import exp
@@ -13,6 +14,7 @@ from ..kinds import NUMERIC
 Sql = Any  # a sqlglot expression. One may stand at several places in a tree, as none is changed
 
 MOST_DECIMALS = 8
+_CACHED_NAMES = 10_000
 COMPARATORS = {"=": exp.EQ, "!=": exp.NEQ, "<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
 
 
@@ -128,12 +130,18 @@ def connected(tests: list[Sql], connector: type = exp.And) -> Sql:
     return connector(this=left, expression=right)
 
 
-def name(text: str) -> exp.Identifier:
-    return exp.Identifier(this=text.replace("\0", " "), quoted=True)
+@lru_cache(_CACHED_NAMES)
+def quoted(text: str) -> str:
+    """Standard SQL, which every engine here reads. Names are half of a tree, so each is kept."""
+    return exp.Identifier(this=text.replace("\0", " "), quoted=True).sql()
+
+
+def name(text: str) -> Sql:
+    return exp.Var(this=quoted(text))
 
 
 def column(source: str, column_name: str) -> Sql:
-    return exp.Column(this=name(column_name), table=name(source))
+    return exp.Var(this=f"{quoted(source)}.{quoted(column_name)}")
 
 
 def aliased(relation: Sql, alias: str) -> Sql:
