@@ -111,7 +111,7 @@ def relsurf():
     """Runs the command line in this process, which saves importing spaCy for each call."""
     from typer.testing import CliRunner
 
-    from spacy_relsurf.cli import app
+    from spacy_relsurf.cli.app import app
 
     def run(*arguments, input=None):
         words = list(map(str, arguments))

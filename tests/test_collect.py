@@ -12,7 +12,7 @@ from graph_helpers import aliases, facts, objects, write
 from sparql_helpers import like_virtuoso, oxigraph_server, stand_in
 from typer.testing import CliRunner
 
-from spacy_relsurf.cli import app
+from spacy_relsurf.cli.app import app
 from spacy_relsurf.collect import client
 from spacy_relsurf.collect.run import Sources, collect
 from spacy_relsurf.errors import RelsurfError
