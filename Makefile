@@ -6,10 +6,10 @@ STARTER = spacy_relsurf/starter
 PARSER = en_core_web_sm
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install compile
 .DELETE_ON_ERROR:
 
-demo: $(VENV)/.package
+demo: compile
 	$(BIN)/relsurf train $(STARTER) --output training/demo
 	@while read -r question; do echo; echo "> $$question"; \
 		$(BIN)/relsurf ask training/demo "$$question" --explain | sed '/^SELECT/,$$d'; \
@@ -24,7 +24,11 @@ lint: $(VENV)/.package
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy spacy_relsurf
 
-install: $(VENV)/.package $(VENV)/.parser
+install: compile $(VENV)/.parser
+
+# Does nothing unless a compiled file has changed.
+compile: $(VENV)/.package
+	$(BIN)/python setup.py --quiet build_ext --inplace
 
 $(VENV)/.package: setup.cfg pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -114,7 +114,7 @@ def hardware() -> str:
     with suppress(OSError, StopIteration):
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         processor = next(line for line in lines if "model name" in line).partition(": ")[2]
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("spacy", "numba", "duckdb"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("spacy", "duckdb"))
     return (
         f"{processor}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 1e9:.0f} GB, "
         f"{platform.system()}, load {psutil.getloadavg()[0]:.1f} at the start. "

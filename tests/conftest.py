@@ -1,9 +1,11 @@
 """Fixtures for all tests: the starter data, pipelines trained on it, and the command line."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,16 @@ Iron Tide II,1998,Ivo Renn,Ivo Renn,Zoë Lénart,horror
 Directed by Nobody,2011,Tam O'Dell,Ivo Renn,Ivo Renn,comedy
 Nell's Half-Moon,2015,Ivo Renn,Ivo Renn,Tam O'Dell,drama
 """
+
+
+def pytest_sessionstart():
+    """A compiled module hides its sources, so edits to them would go untested."""
+    for unit in (ROOT / "spacy_relsurf").rglob("*.pyx"):
+        included = re.findall(r'^include "(.+)"', unit.read_text("utf-8"), re.MULTILINE)
+        edited = max((unit.parent / name).stat().st_mtime for name in [unit.name, *included])
+        built = unit.with_suffix(EXTENSION_SUFFIXES[0])
+        if not built.exists() or built.stat().st_mtime < edited:
+            raise pytest.UsageError(f"{built.name} is missing or stale. Run `make compile`.")
 
 
 @pytest.fixture(scope="session", autouse=True)

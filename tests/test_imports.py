@@ -67,6 +67,7 @@ def test_the_declared_libraries_are_the_imported_ones():
     )
     declared = set(re.findall(r"^[\w-]+", lines, re.MULTILINE))
     modules = {parts[0] for _, parts in imports()} - {PACKAGE.name, *sys.stdlib_module_names}
+    modules.remove("cython")  # only the build needs it
     owners = packages_distributions()
     imported = {owners[module][0].lower().replace("_", "-") for module in modules}
     # This one is used for its data, which is found by name.

@@ -12,8 +12,7 @@ from spacy_relsurf.storage import state_from_bytes
 from spacy_relsurf.training import train, update
 
 NEW_FILM = "Glass Harbour,2021,Oda Brisk,Ivo Renn,Tam O'Dell,drama\n"
-# Numba imports SciPy's top level, to check its version.
-TRAINING_LIBRARIES = ["polars", "gensim", "sklearn", "scipy.sparse", "wordfreq", "distributed"]
+TRAINING_LIBRARIES = ["polars", "gensim", "sklearn", "scipy", "wordfreq", "distributed"]
 
 each_method = pytest.mark.parametrize("method", ["joint", "paper"])
 

@@ -12,8 +12,7 @@ from ..graph.strings import Strings
 from ..lang.normalize import fold
 from ..storage import State
 from .aliases import MAX_NAME_WORDS, AliasMaker, Form
-from .compiling import compiled
-from .keys import SEED, build_table, extend, find, position_of
+from .keys import build_table, find_spans, position_of
 from .spelling import Spelling
 from .synonyms_file import Steering
 
@@ -70,11 +69,9 @@ class NameIndex:
         """Every span that is a name, overlapping ones too; with `aliases`, derived forms also."""
         words = Strings.of(self.spelling.words(tokens))
         loosest = Form.TITLE_PART if aliases else Form.GIVEN
-        spans = np.empty((len(words) * MAX_NAME_WORDS, 3), np.int32)
-        count = _find_spans(self.slots, words.data, words.offsets, spans)
         return [
             NameMatch(start, end, nodes)
-            for start, end, key in spans[:count].tolist()
+            for start, end, key in find_spans(self.slots, words, MAX_NAME_WORDS)
             if (nodes := self._nodes(key, loosest))
         ]
 
@@ -125,21 +122,3 @@ def _steer(
             added = [(key, node, Form.GIVEN, len(rule.phrase.split())) for node in nodes]
             table = np.vstack([table, np.array(added, dtype=table.dtype)])
     return table
-
-
-@compiled
-def _find_spans(slots: np.ndarray, data: np.ndarray, offsets: np.ndarray, spans: np.ndarray) -> int:
-    """Fill rows of (start, end, key), and count them."""
-    count = 0
-    for start in range(len(offsets) - 1):
-        if offsets[start] == offsets[start + 1]:
-            continue
-        state = SEED
-        for last in range(start, min(start + MAX_NAME_WORDS, len(offsets) - 1)):
-            if offsets[last] < offsets[last + 1]:
-                state = extend(state, data, offsets[last], offsets[last + 1])
-                key = find(slots, state)
-                if key >= 0:
-                    spans[count, 0], spans[count, 1], spans[count, 2] = start, last + 1, key
-                    count += 1
-    return count

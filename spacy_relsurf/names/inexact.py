@@ -1,102 +1,101 @@
-"""Misheard and misspelt names: a coarse sound key finds candidates, edit distance checks them."""
+"""Compiled: a coarse sound key finds misheard and misspelt names; edit distance checks them."""
 
-import numpy as np
+import cython
 
-from ..graph.strings import Strings
-from .keys import SEED, compiled, extend, find, step
+if not cython.compiled:
+    from .c_types import Bits, Int, Ints, Letters, Sound, Table
+    from .hashing import SEED, extend, find, step
 
-MAX_LETTERS = 63
-_LETTER_A = ord("a")
-_P, _H, _F = ord("p"), ord("h"), ord("f")
+MAX_LETTERS = cython.declare(Int, 63)
 
-
-def _sound_classes() -> np.ndarray:
-    classes = np.arange(256, dtype=np.uint8)
-    classes[list(b"aeiouyhw")] = 0
-    for alike in (b"sczkqx", b"td", b"fv", b"nm", b"gj"):
-        classes[list(alike)] = alike[0]
-    return classes
+_CLASSES = cython.declare(cython.uchar[256])
+_CLASSES[:] = list(bytes.maketrans(b"czkqxdvmj" + b"aeiouyhw", b"ssssstfng" + bytes(8)))
 
 
-_CLASSES = _sound_classes()
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def silence() -> Sound:
+    return Sound(state=SEED, last=0)
 
 
-@compiled
-def extend_sound(
-    state: np.uint64, previous: int, data: np.ndarray, start: int, end: int
-) -> tuple[np.uint64, int]:
-    """Hash the consonant classes of some letters. `previous` is the last class, to skip doubles."""
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def extend_sound(sound: Sound, data: Letters, start: Int, end: Int) -> Sound:
+    """Hash the consonant classes of some letters, skipping doubles."""
     for i in range(start, end):
-        sound = int(_CLASSES[data[i]])
-        if data[i] == _P and i + 1 < end and data[i + 1] == _H:
-            sound = _F
-        if sound and (sound != previous or sound < _LETTER_A):
-            state, previous = step(state, sound), sound
-    return state, previous
+        here: Int = _CLASSES[data[i]]
+        if data[i] == ord("p") and i + 1 < end and data[i + 1] == ord("h"):
+            here = ord("f")
+        if here and (here != sound.last or here < ord("a")):
+            sound.state, sound.last = step(sound.state, here), here
+    return sound
 
 
-def sound_hashes(keys: Strings) -> np.ndarray:
-    hashes = np.empty(len(keys), dtype=np.uint64)
-    _hash_sounds(hashes, keys.data, keys.offsets)
-    return hashes
-
-
-@compiled
-def _hash_sounds(hashes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> None:
-    for i in range(len(hashes)):
-        hashes[i] = extend_sound(SEED, np.int64(0), data, offsets[i], offsets[i + 1])[0]
-
-
-@compiled
-def edit_distance(first: np.ndarray, second: np.ndarray, most: int, rows: np.ndarray) -> int:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def edit_distance(first: Letters, length: Int, second: Letters, other: Int, most: Int) -> Int:
     """Swapping two neighbours counts as one edit. Any distance past `most` is given as `most + 1`.
 
-    Only cells near the diagonal are filled. `rows` is scratch of shape (3, MAX_LETTERS + 1).
+    Only cells near the diagonal are filled. Neither word may be longer than MAX_LETTERS.
     """
-    if abs(len(first) - len(second)) > most:
+    if max(length - other, other - length) > most:
         return most + 1
-    for j in range(min(len(second), most + 1) + 1):
-        rows[0, j] = j
-    row, above, before = 0, 1, 2
-    for i in range(1, len(first) + 1):
+    rows = cython.declare(cython.int[192])
+    row: cython.p_int = rows
+    above: cython.p_int = row + 64
+    before: cython.p_int = row + 128
+    for j in range(min(other, most + 1) + 1):
+        row[j] = j
+    for i in range(1, length + 1):
         row, above, before = before, row, above
-        low, high = max(i - most, 1), min(i + most, len(second))
-        least = left = rows[row, low - 1] = i
+        low, high = max(i - most, 1), min(i + most, other)
+        left: Int = i
+        least: Int = i
+        row[low - 1] = i
         for j in range(low, high + 1):
-            left = min(left + 1, rows[above, j - 1] + (first[i - 1] != second[j - 1]))
+            left = min(left + 1, above[j - 1] + (first[i - 1] != second[j - 1]))
             if j < i + most:
-                left = min(left, rows[above, j] + 1)
+                left = min(left, above[j] + 1)
             if i > 1 and j > 1 and first[i - 1] == second[j - 2] and first[i - 2] == second[j - 1]:
-                left = min(left, rows[before, j - 2] + 1)
-            rows[row, j], least = left, min(least, left)
+                left = min(left, before[j - 2] + 1)
+            row[j], least = left, min(least, left)
         if least > most:
             return most + 1
-    return min(rows[row, len(second)], most + 1)
+    return min(row[other], most + 1)
 
 
-@compiled
-def edited(state: np.uint64, data: np.ndarray, start: int, end: int, edit: int) -> np.uint64:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def edited(state: Bits, data: Letters, start: Int, end: Int, edit: Int) -> Bits:
     """Extend a hash by a word with one edit. There are 54 edits a letter, and 26 at the end."""
     at, choice = start + edit // 54, edit % 54
     state = extend(state, data, start, at)
     if choice < 26:  # insert
-        return extend(step(state, _LETTER_A + choice), data, at, end)
+        return extend(step(state, ord("a") + choice), data, at, end)
     if choice < 52:  # replace
-        return extend(step(state, _LETTER_A + choice - 26), data, at + 1, end)
+        return extend(step(state, ord("a") + choice - 26), data, at + 1, end)
     if choice == 52 or at + 1 == end:  # delete
         return extend(state, data, at + 1, end)
-    return extend(step(step(state, int(data[at + 1])), int(data[at])), data, at + 2, end)
+    return extend(step(step(state, data[at + 1]), data[at]), data, at + 2, end)
 
 
-@compiled
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def find_corrections(
-    slots: np.ndarray, data: np.ndarray, start: int, end: int, edits: np.ndarray
-) -> int:
+    table: Table, data: Letters, start: Int, end: Int, edits: Ints, most: Int
+) -> Int:
     """Fill `edits` with those that turn a word into a key of the table, and count them."""
     count, prefix = 0, SEED
     for at in range(start, end + 1):
         for choice in range(54 if at < end else 26):
-            if find(slots, edited(prefix, data, at, end, choice)) >= 0 and count < len(edits):
+            if find(table, edited(prefix, data, at, end, choice)) >= 0 and count < most:
                 edits[count] = 54 * (at - start) + choice
                 count += 1
         prefix = extend(prefix, data, at, min(at + 1, end))

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...lang.normalize import fold
 from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
-from .kernel import decode
+from .kernel import Kernel
 from .priors import role_types
 from .tables import (
     CONTINUED,
@@ -18,7 +18,6 @@ from .tables import (
     MAX_WORDS,
     NUMBER_END,
     QUESTION_END,
-    ROLE,
     TOKEN_END,
     VALUE,
     Tables,
@@ -55,8 +54,7 @@ class Decoded(NamedTuple):
 
 class Decoder:
     def __init__(self, tables: Tables, index: NameIndex) -> None:
-        # Saving drops a dtype's mark of alignment, and Numba would compile again without it.
-        self.tables, self.spelling = tables._replace(roles=tables.roles.view(ROLE)), index.spelling
+        self.tables, self.spelling, self._kernel = tables, index.spelling, Kernel(tables)
         self.quantities = QuantityReader(index.spelling)
         schema = index.graph.schema
         self.role_types = role_types(schema)
@@ -70,12 +68,9 @@ class Decoder:
     def __call__(self, questions: Sequence[Encoded], readings: int = 1) -> Decoded:
         extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[2]]
         return Decoded(
-            *decode(
-                self.tables,
+            *self._kernel.decode(
                 QUESTION_END.join([question[0] for question in questions]) + QUESTION_END,
                 np.array(extras, EXTRA),
-                questions=len(questions),
-                tokens=sum([question[1] for question in questions]),
                 readings=readings,
             )
         )

@@ -1,9 +1,7 @@
 """Compiled: a question's words, and the spans that the lexicon gives a meaning."""
 
-import numpy as np
+import cython
 
-from ...names.inexact import edited, find_corrections
-from ...names.keys import SEED, compiled, extend, find
 from .tables import (
     ARTICLE,
     BEFORE,
@@ -14,9 +12,7 @@ from .tables import (
     FILLER,
     LIGHT_WORD,
     MAX_PHRASE_WORDS,
-    N_BITS,
-    N_EDGES,
-    N_WORDS,
+    MAX_WORDS,
     NAME,
     PLAIN,
     QUESTION_END,
@@ -24,21 +20,33 @@ from .tables import (
     REQUEST,
     TOKEN_END,
     TYPE,
-    Lattice,
-    Tables,
 )
 
-_LAST_SEPARATOR, _QUESTION_END, _CONTINUED = ord(TOKEN_END), ord(QUESTION_END), ord(CONTINUED)
-_ZERO, _NINE = ord("0"), ord("9")
-_HOPELESS = -8.0  # no context makes up for such a gain
-_SURE, _LIKELY = 5.5, 2.0  # weights of cues
-_LONG_VALUE = -13.0  # a value of many words is no rarer than one of a single rare word
-_GUESSED_RELATIONS = 40  # of the 64 that a question can hold, so that cues and names find room
-_SHORTEST_TYPO, _LONGEST_TYPO = 4, 24
+if not cython.compiled:
+    from ...names.c_types import INFINITY, Bool, Extra, Int, Lattice, Letters, Tables, Void
+    from ...names.hashing import SEED, extend, find, flag
+    from ...names.inexact import edited, find_corrections
+
+MAX_EDGES = cython.declare(Int, 4096)
+_LAST_SEPARATOR = cython.declare(Int, ord(TOKEN_END))
+_QUESTION_END = cython.declare(Int, ord(QUESTION_END))
+_CONTINUED = cython.declare(Int, ord(CONTINUED))
+_HOPELESS = cython.declare(cython.double, -8.0)  # no context makes up for such a gain
+# Weights of cues.
+_SURE = cython.declare(cython.double, 5.5)
+_LIKELY = cython.declare(cython.double, 2.0)
+# A value of many words is no rarer than one of a single rare word.
+_LONG_VALUE = cython.declare(cython.double, -13.0)
+# Of the 64 that a question can hold, so that cues and names find room.
+_GUESSED_RELATIONS = cython.declare(Int, 40)
+_SHORTEST_TYPO = cython.declare(Int, 4)
+_LONGEST_TYPO = cython.declare(Int, 24)
 
 
-@compiled
-def read_words(tables: Tables, lattice: Lattice, text: np.ndarray, at: int) -> int:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def read_words(tables: Tables, lattice: Lattice, text: Letters, at: Int) -> Int:
     """Start the lattice afresh on the question at this byte, and return where the next begins."""
     words, letters = lattice.words, lattice.letters
     count = token = start = end = 0
@@ -47,32 +55,34 @@ def read_words(tables: Tables, lattice: Lattice, text: np.ndarray, at: int) -> i
             letters[end] = text[at]
             end += 1
         else:
-            if end > start:
-                word = words[count]
+            if end > start and count < MAX_WORDS:
+                word = words + count
                 word.start, word.end, word.first, word.stop = start, end, token, token + 1
                 count, start = count + 1, end
             elif text[at] == _CONTINUED and count:
                 words[count - 1].stop = token + 1
             token += 1
         at += 1
-    lattice.sizes[N_WORDS], lattice.sizes[N_EDGES], lattice.sizes[N_BITS] = count, 0, 0
-    for role in range(len(tables.roles)):
+    lattice.word_count, lattice.edge_count, lattice.bit_count = count, 0, 0
+    for role in range(tables.role_count):
         lattice.bits[role], lattice.cued[role] = 0, -1
-    for label in range(len(lattice.bias)):
+    for label in range(tables.label_count):
         lattice.bias[label] = tables.label_bias[label]
     _price_words(tables, lattice)
     return at + 1
 
 
-@compiled
-def _price_words(tables: Tables, lattice: Lattice) -> None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _price_words(tables: Tables, lattice: Lattice) -> Void:
     costs, total, after = tables.costs, 0.0, -1
-    for i in range(lattice.sizes[N_WORDS]):
-        word = lattice.words[i]
+    for i in range(lattice.word_count):
+        word = lattice.words + i
         state = extend(SEED, lattice.letters, word.start, word.end)
         known, word.phrase = find(tables.word_slots, state), find(tables.phrase_slots, state)
         word.frequency = tables.word_frequencies[known] if known >= 0 else costs.unseen_word
-        word.is_number = _ZERO <= lattice.letters[word.start] <= _NINE
+        word.is_number = ord("0") <= lattice.letters[word.start] <= ord("9")
         word.is_filler = word.is_function = word.is_cue = word.ends_filler = False
         word.edges, word.type, word.before, word.after = -1, -1, total, after
         word.everyday, word.is_asking, after = -1, False, -1
@@ -82,7 +92,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
             word.is_filler = entry.kind == FILLER
             word.is_function = word.is_filler and entry.target != LIGHT_WORD
             if word.is_filler:
-                after = word.after if entry.target == ARTICLE else int(entry.target)
+                after = word.after if entry.target == ARTICLE else entry.target
                 word.is_asking = entry.target in (QUESTION_WORD, LIGHT_WORD, REQUEST)
             if entry.kind in (CUE, TYPE) and entry.weight >= _SURE:
                 score = max(score, costs.cue_word)
@@ -90,31 +100,34 @@ def _price_words(tables: Tables, lattice: Lattice) -> None:
         if word.is_filler:
             score = max(word.frequency, costs.filler if word.is_function else costs.light_word)
         total += score
-    lattice.words[lattice.sizes[N_WORDS]].before = total
+    lattice.words[lattice.word_count].before = total
 
 
-@compiled
-def plain_score(lattice: Lattice, start: int, end: int) -> float:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def plain_score(lattice: Lattice, start: Int, end: Int) -> float:
     return lattice.words[end].before - lattice.words[start].before
 
 
-@compiled
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def add_edge(
-    tables: Tables, lattice: Lattice, start: int, end: int, kind: int, role: int, gain: float
-) -> int:
+    tables: Tables, lattice: Lattice, start: Int, end: Int, kind: Int, role: Int, gain: float
+) -> Int:
     """Return the new edge's number. One that is left out gets the spare last place."""
-    sizes, number = lattice.sizes, lattice.sizes[N_EDGES]
-    spare = len(lattice.edges) - 1
-    if gain < _HOPELESS or number == spare:
+    number, spare = lattice.edge_count, MAX_EDGES - 1
+    if not _HOPELESS <= gain < INFINITY or number == spare:
         return spare
-    edge = lattice.edges[number]
+    edge = lattice.edges + number
     edge.bit = 0
     if role >= 0 and tables.roles[role].relation >= 0:
         if not lattice.bits[role]:
-            if sizes[N_BITS] >= (64 if kind in (CUE, NAME) else _GUESSED_RELATIONS):
+            if lattice.bit_count >= (64 if kind in (CUE, NAME) else _GUESSED_RELATIONS):
                 return spare
-            lattice.bits[role] = np.uint64(1) << np.uint64(sizes[N_BITS])
-            sizes[N_BITS] += 1
+            lattice.bits[role] = flag(lattice.bit_count)
+            lattice.bit_count += 1
         edge.bit = lattice.bits[role]
     edge.end, edge.kind, edge.role, edge.gain = end, kind, role, gain
     edge.score = plain_score(lattice, start, end) + gain
@@ -122,14 +135,16 @@ def add_edge(
     edge.first, edge.stop = lattice.words[start].first, lattice.words[end - 1].stop
     edge.after = lattice.words[start].after
     edge.previous, lattice.words[start].edges = lattice.words[start].edges, number
-    sizes[N_EDGES] += 1
+    lattice.edge_count += 1
     return number
 
 
-@compiled
-def may_be_typo(tables: Tables, lattice: Lattice, position: int) -> bool:
-    word = lattice.words[position]
-    is_unseen = word.frequency <= tables.costs.unseen_word and word.phrase < 0
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def may_be_typo(tables: Tables, lattice: Lattice, position: Int) -> Bool:
+    word = lattice.words + position
+    is_unseen: Bool = word.frequency <= tables.costs.unseen_word and word.phrase < 0
     return (
         is_unseen
         and not word.is_number
@@ -137,41 +152,49 @@ def may_be_typo(tables: Tables, lattice: Lattice, position: int) -> bool:
     )
 
 
-@compiled
-def add_phrases(tables: Tables, lattice: Lattice) -> None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def add_phrases(tables: Tables, lattice: Lattice) -> Void:
     """Plain words first, so that every question has a reading even if the edges run out."""
-    words, count = lattice.words, lattice.sizes[N_WORDS]
+    words, count = lattice.words, lattice.word_count
     for start in range(count):
         kind = FILLER if words[start].is_filler else PLAIN
-        add_edge(tables, lattice, start, start + 1, kind, np.int64(-1), 0.0)
+        add_edge(tables, lattice, start, start + 1, kind, -1, 0.0)
     for start in range(count):
         state = SEED
         for end in range(start + 1, min(start + MAX_PHRASE_WORDS, count) + 1):
             state = extend(state, lattice.letters, words[end - 1].start, words[end - 1].end)
-            _add_phrase(tables, lattice, start, end, find(tables.phrase_slots, state), np.int64(0))
+            _add_phrase(tables, lattice, start, end, find(tables.phrase_slots, state), 0)
         if may_be_typo(tables, lattice, start):
-            word, edits = words[start], lattice.scratch[0, :2]
+            word, edits = words + start, lattice.items
             found = find_corrections(
-                tables.phrase_slots, lattice.letters, word.start, word.end, edits
+                tables.phrase_slots, lattice.letters, word.start, word.end, edits, 2
             )
             for i in range(found):
                 state = edited(SEED, lattice.letters, word.start, word.end, edits[i])
                 phrase = find(tables.phrase_slots, state)
-                _add_phrase(tables, lattice, start, start + 1, phrase, np.int64(1))
+                _add_phrase(tables, lattice, start, start + 1, phrase, 1)
 
 
-@compiled
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def _add_phrase(
-    tables: Tables, lattice: Lattice, start: int, end: int, phrase: int, edits: int
-) -> None:
+    tables: Tables, lattice: Lattice, start: Int, end: Int, phrase: Int, edits: Int
+) -> Void:
     if phrase < 0:
         return
-    roles, is_slight = tables.roles, False
+    roles = tables.roles
+    is_slight: Bool = False
     for i in range(start, end):
         is_slight |= lattice.words[i].end - lattice.words[i].start < 3
     for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
         entry = tables.phrase_rows[row]
-        kind, target, gain = np.int64(entry.kind), np.int64(entry.target), entry.weight - edits
+        kind: Int = entry.kind
+        target: Int = entry.target
+        gain: float = entry.weight
+        gain -= edits
         if entry.words < end - start and is_slight:  # "size S" is not "sizes"
             continue
         if kind == BIAS:
@@ -182,9 +205,9 @@ def _add_phrase(
             continue
         if kind == BEFORE:
             # With nothing after it, a preposition asks for what it would have introduced.
-            if end < lattice.sizes[N_WORDS] or roles[target].relation < 0:
+            if end < lattice.word_count or roles[target].relation < 0:
                 continue
-            kind, gain = np.int64(CUE), min(gain, _SURE)
+            kind, gain = CUE, min(gain, _SURE)
         if kind == CUE and not entry.marked and _qualifies_next(tables, lattice, end, target):
             gain -= tables.costs.compound
         elif kind == CUE and gain > _LIKELY and lattice.words[start].after == QUESTION_WORD:
@@ -192,25 +215,32 @@ def _add_phrase(
         if kind == FILLER:
             if end - start + edits == 1:
                 continue
-            lattice.words[end - 1].ends_filler, target = True, np.int64(-1)
+            lattice.words[end - 1].ends_filler, target = True, -1
             gain = max(tables.costs.filler - plain_score(lattice, start, end), 0.5) - 9.0 * edits
         elif gain > _LIKELY:
             for i in range(start, end):
                 lattice.words[i].is_cue = True
             _expect_names(tables, lattice, target, end)
         # A word for a type may also bring in a relation that leads to that type.
-        for role in range(len(roles)) if kind == TYPE else range(target, target + 1):
+        first, stop = (
+            0 if kind == TYPE else target,
+            tables.role_count if kind == TYPE else target + 1,
+        )
+        for role in range(first, stop):
             if role == target or (
                 roles[role].relation >= 0 and roles[role].root == roles[target].root
             ):
-                edge = lattice.edges[add_edge(tables, lattice, start, end, kind, role, gain)]
+                edge = lattice.edges + add_edge(tables, lattice, start, end, kind, role, gain)
                 edge.source, edge.edits, edge.marked = row, edits, entry.marked
 
 
-@compiled
-def _qualifies_next(tables: Tables, lattice: Lattice, end: int, role: int) -> bool:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _qualifies_next(tables: Tables, lattice: Lattice, end: Int, role: Int) -> Bool:
     """Whether the word after a cue is a noun for some other relation, as in "price range"."""
-    phrase, is_noun = lattice.words[end].phrase if end < lattice.sizes[N_WORDS] else -1, False
+    phrase = lattice.words[end].phrase if end < lattice.word_count else -1
+    is_noun: Bool = False
     if phrase >= 0:
         for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
             entry = tables.phrase_rows[row]
@@ -220,13 +250,16 @@ def _qualifies_next(tables: Tables, lattice: Lattice, end: int, role: int) -> bo
     return is_noun
 
 
-@compiled
-def _expect_names(tables: Tables, lattice: Lattice, target: int, end: int) -> None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _expect_names(tables: Tables, lattice: Lattice, target: Int, end: Int) -> Void:
     """A cue expects a name in its role. A type word expects one of a type that it links to."""
-    roles, first_root = tables.roles, len(tables.roles) - 1 - tables.roles[-1].root
+    roles, last = tables.roles, tables.role_count - 1
+    first_root = last - roles[last].root
     lattice.cued[target] = end if roles[target].relation >= 0 else -1
     for role in range(first_root if roles[target].relation < 0 else 0):
-        here = roles[role]
+        here = roles + role
         if (
             here.subject_root == roles[target].root != here.root
             and roles[first_root + here.root].is_subject
@@ -234,11 +267,13 @@ def _expect_names(tables: Tables, lattice: Lattice, target: int, end: int) -> No
             lattice.cued[role] = end
 
 
-@compiled
-def introduction(tables: Tables, lattice: Lattice, start: int, role: int) -> float:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def introduction(tables: Tables, lattice: Lattice, start: Int, role: Int) -> float:
     """What the word before a name, articles aside, says for this role."""
     for position in range(start - 1, max(start - 3, -1), -1):
-        word = lattice.words[position]
+        word = lattice.words + position
         if word.phrase < 0 or word.ends_filler:
             break
         first = tables.phrase_offsets[word.phrase]
@@ -251,14 +286,17 @@ def introduction(tables: Tables, lattice: Lattice, start: int, role: int) -> flo
     return 0.0
 
 
-@compiled
-def add_extra(tables: Tables, lattice: Lattice, extras: np.ndarray, row: int) -> None:
-    extra, start, end = extras[row], -1, -1
-    for i in range(lattice.sizes[N_WORDS]):
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def add_extra(tables: Tables, lattice: Lattice, extra: Extra) -> Void:
+    start = end = -1
+    for i in range(lattice.word_count):
         if extra.first <= lattice.words[i].first < extra.stop:
             start, end = i if start < 0 else start, i + 1
     if start >= 0:
-        kind, role, gain = np.int64(extra.kind), np.int64(extra.role), np.float64(extra.gain)
+        kind, role = extra.kind, extra.role
+        gain: float = extra.gain
         if kind == CUE:
             lattice.cued[role] = end
         else:

@@ -1,78 +1,95 @@
 """Compiled: the spans that may be names, whether exact, misspelt or missing from the graph."""
 
-import numpy as np
+import cython
 
 from ...names.aliases import MAX_NAME_WORDS, Form
-from ...names.inexact import MAX_LETTERS, edit_distance, edited, extend_sound, find_corrections
-from ...names.keys import SEED, compiled, extend, find
-from .lattice import add_edge, introduction, may_be_typo, plain_score
-from .tables import N_WORDS, NAME, PREPOSITION, UNKNOWN, Lattice, Tables
+from .tables import NAME, PREPOSITION, UNKNOWN
 
-_INFLECTED, _SHORT = int(Form.INFLECTED), int(Form.SHORT)
-_DEMONYM, _OPENING = int(Form.DEMONYM), int(Form.OPENING)
-_MAX_INEXACT_WORDS = _MAX_UNKNOWN_WORDS = 6
-_RARE = -13.5
-_SURE_INTRODUCTION = 3.0
+if not cython.compiled:
+    from ...names.c_types import Bits, Bool, Int, Lattice, Tables, Void
+    from ...names.hashing import SEED, extend, find
+    from ...names.inexact import (
+        MAX_LETTERS,
+        edit_distance,
+        edited,
+        extend_sound,
+        find_corrections,
+        silence,
+    )
+    from .lattice import add_edge, introduction, may_be_typo, plain_score
+
+_INFLECTED = cython.declare(Int, Form.INFLECTED)
+_SHORT = cython.declare(Int, Form.SHORT)
+_DEMONYM = cython.declare(Int, Form.DEMONYM)
+_OPENING = cython.declare(Int, Form.OPENING)
+_MAX_INEXACT_WORDS = cython.declare(Int, 6)
+_MAX_UNKNOWN_WORDS = cython.declare(Int, 6)
+_RARE = cython.declare(cython.double, -13.5)
+_SURE_INTRODUCTION = cython.declare(cython.double, 3.0)
 
 
-@compiled
-def add_names(tables: Tables, lattice: Lattice) -> None:
-    words, count = lattice.words, lattice.sizes[N_WORDS]
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def add_names(tables: Tables, lattice: Lattice) -> Void:
+    words, count = lattice.words, lattice.word_count
     for start in range(count):
-        state, sound, last_sound, content, rarest = SEED, SEED, 0, 0, 0.0
+        state, sound, content, rarest = SEED, silence(), 0, 0.0
         for end in range(start + 1, min(start + MAX_NAME_WORDS, count) + 1):
-            word = words[end - 1]
+            word = words + (end - 1)
             state = extend(state, lattice.letters, word.start, word.end)
             key = find(tables.name_slots, state)
             if key >= 0:
-                _add_name(tables, lattice, start, end, key, np.int64(0))
+                _add_name(tables, lattice, start, end, key, 0)
             if end - start > _MAX_INEXACT_WORDS:
                 continue
-            sound, last_sound = extend_sound(
-                sound, last_sound, lattice.letters, word.start, word.end
-            )
+            sound = extend_sound(sound, lattice.letters, word.start, word.end)
             if not word.is_filler:
                 content, rarest = content + (not word.is_cue), min(rarest, word.frequency)
                 # One everyday word is meant as it stands.
                 if content and (end - start > 1 or rarest < _RARE):
-                    _add_sound_alikes(tables, lattice, start, end, sound, key)
+                    _add_sound_alikes(tables, lattice, start, end, sound.state, key)
         if may_be_typo(tables, lattice, start):
             _add_corrected(tables, lattice, start)
         _add_unknown(tables, lattice, start)
 
 
-@compiled
-def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, edits: int) -> None:
-    costs, words, count = tables.costs, lattice.words, lattice.sizes[N_WORDS]
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_name(tables: Tables, lattice: Lattice, start: Int, end: Int, key: Int, edits: Int) -> Void:
+    costs, words, count = tables.costs, lattice.words, lattice.word_count
     is_grammar = is_light = True
     for i in range(start, end):
         is_grammar = is_grammar and words[i].is_function
         is_light = is_light and (words[i].is_filler or words[i].is_cue)
-    is_short = words[start].is_function and words[end - 1].end - words[start].start < 6
+    is_short: Bool = words[start].is_function and words[end - 1].end - words[start].start < 6
     base = -plain_score(lattice, start, end) - costs.name - costs.edit * edits
     first_row, last_row = tables.name_offsets[key], tables.name_offsets[key + 1]
     for number in range(first_row, last_row):
         row = tables.name_rows[number]
-        gain, listed = base + row.score, tables.roles[row.role]
+        gain, listed = base + row.score, tables.roles + row.role
         if row.form >= _SHORT and (edits > 1 or is_light):
             continue
         if row.form >= _OPENING and (words[start].is_function or words[end - 1].is_function):
             continue
-        if end - start > 1 and listed.root != words[end - 1].type >= 0:
+        if end - start > 1 and 0 <= words[end - 1].type != listed.root:
             gain -= costs.other_type
         if row.form == _DEMONYM:
             gain += costs.adjective * (1 if end < count and not words[end].is_function else -2)
         if row.words != end - start:
-            is_split = row.words < end - start
+            is_split: Bool = row.words < end - start
             if is_split and (row.form == _INFLECTED or row.form >= _OPENING or is_short):
                 continue
             gain -= costs.respaced
         if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
             gain -= costs.cut_name
-        is_own = listed.relation >= 0  # only a root type's names can be lent a role
-        for role in range(row.role * is_own, row.role + 1 if is_own else len(tables.roles)):
-            here, kind, stop = tables.roles[role], NAME, end
-            role_gain = gain + _name_prior(tables, lattice, role)
+        is_own: Bool = listed.relation >= 0  # only a root type's names can be lent a role
+        first: Int = row.role if is_own else 0
+        stop: Int = row.role + 1 if is_own else tables.role_count
+        for role in range(first, stop):
+            here = tables.roles + role
+            role_gain: float = gain + _name_prior(tables, lattice, role)
             if role != row.role:
                 # A cue can put a name in a role that the graph never gives it.
                 if lattice.cued[role] < 0 or here.root != listed.root:
@@ -90,27 +107,28 @@ def _add_name(tables: Tables, lattice: Lattice, start: int, end: int, key: int, 
                     ceiling = -0.5  # a request that ends here needs something to be about
                 role_gain = min(role_gain, -ceiling - (start == 0))  # requests come first
             role_gain += introduction(tables, lattice, start, role)
-            edge = lattice.edges[add_edge(tables, lattice, start, stop, kind, role, role_gain)]
+            edge = lattice.edges + add_edge(tables, lattice, start, end, NAME, role, role_gain)
             edge.node, edge.source, edge.edits = row.node, key, edits
             # A name and a small number are another part of a series, which the graph may lack.
             if listed.is_subject and end < count and not is_light:
-                after = words[end]
+                after = words + end
                 if after.is_number and after.end - after.start == 1 and role == row.role:
-                    add_edge(
-                        tables, lattice, start, end + 1, np.int64(UNKNOWN), role, role_gain + 0.5
-                    )
+                    add_edge(tables, lattice, start, end + 1, UNKNOWN, role, role_gain + 0.5)
 
 
-@compiled
-def _must_be_value(lattice: Lattice, start: int, end: int, role: int) -> bool:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _must_be_value(lattice: Lattice, start: Int, end: Int, role: Int) -> Bool:
     """Whether function words stand where no grammar would put them: "grade A or B", "in IT"."""
-    words, is_last = lattice.words, end == lattice.sizes[N_WORDS]
+    words = lattice.words
+    is_last: Bool = end == lattice.word_count
     if (
         lattice.cued[role] >= 0
         and start
         and (words[start - 1].is_cue or start - lattice.cued[role] in (1, 2))
     ):
-        is_letter = words[start].end - words[start].start == 1
+        is_letter: Bool = words[start].end - words[start].start == 1
         return is_last or (
             is_letter
             and (
@@ -122,53 +140,53 @@ def _must_be_value(lattice: Lattice, start: int, end: int, role: int) -> bool:
     return is_last and words[start].after == PREPOSITION
 
 
-@compiled
-def _name_prior(tables: Tables, lattice: Lattice, role: int) -> float:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _name_prior(tables: Tables, lattice: Lattice, role: Int) -> float:
     """How rare a role is matters less once the question has asked for it."""
     return tables.roles[role].name_prior * (1.0 if lattice.cued[role] < 0 else 0.5)
 
 
-@compiled
-def _is_loose(lattice: Lattice, position: int) -> bool:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_loose(lattice: Lattice, position: Int) -> Bool:
     """Whether there is a word here that nothing in the lexicon explains."""
-    if not 0 <= position < lattice.sizes[N_WORDS]:
+    if not 0 <= position < lattice.word_count:
         return False
-    word = lattice.words[position]
+    word = lattice.words + position
     return not (word.is_filler or word.is_cue or word.is_number)
 
 
-@compiled
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def _add_sound_alikes(
-    tables: Tables, lattice: Lattice, start: int, end: int, sound: np.uint64, exact: int
-) -> None:
-    said = lattice.letters[lattice.words[start].start : lattice.words[end - 1].end]
-    bucket = find(tables.sound_slots, sound)
-    if bucket < 0 or not 5 <= len(said) <= MAX_LETTERS - 3:
+    tables: Tables, lattice: Lattice, start: Int, end: Int, sound: Bits, exact: Int
+) -> Void:
+    said = lattice.letters + lattice.words[start].start
+    length = lattice.words[end - 1].end - lattice.words[start].start
+    if not 5 <= length <= MAX_LETTERS - 3 or (bucket := find(tables.sound_slots, sound)) < 0:
         return
-    allowed = 1 + (len(said) >= 9) + (len(said) >= 15)
-    keys = tables.sound_keys[tables.sound_offsets[bucket] : tables.sound_offsets[bucket + 1]]
-    # With no branch in this pass, the processor fetches all the keys from memory at once.
-    fitting = 0
-    for i in range(len(keys)):
-        first, last = tables.key_offsets[keys[i]], tables.key_offsets[keys[i] + 1]
-        letters = tables.key_letters[first], tables.key_letters[last - 1]
-        changed_ends = (letters[0] != said[0]) + (letters[1] != said[-1])
-        fitting |= (max(abs(last - first - len(said)), changed_ends) <= allowed) << i
-    for i in range(len(keys)):
-        key = np.int64(keys[i])
-        if fitting >> i & 1 and key != exact:
-            name = tables.key_letters[tables.key_offsets[key] : tables.key_offsets[key + 1]]
-            edits = edit_distance(said, name, allowed, lattice.scratch)
+    allowed: Int = 1 + (length >= 9) + (length >= 15)
+    for row in range(tables.sound_offsets[bucket], tables.sound_offsets[bucket + 1]):
+        key = tables.sound_keys[row]
+        if key != exact:
+            first, last = tables.key_offsets[key], tables.key_offsets[key + 1]
+            edits = edit_distance(said, length, tables.key_letters + first, last - first, allowed)
             if edits <= allowed:
                 _add_name(tables, lattice, start, end, key, edits)
 
 
-@compiled
-def _add_corrected(tables: Tables, lattice: Lattice, typo: int) -> None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_corrected(tables: Tables, lattice: Lattice, typo: Int) -> Void:
     """Names that hold this word with one letter changed. Most words of names are keys too."""
-    words, letters, count = lattice.words, lattice.letters, lattice.sizes[N_WORDS]
-    word, edits = words[typo], lattice.scratch[0, :24]
-    for i in range(find_corrections(tables.name_slots, letters, word.start, word.end, edits)):
+    words, letters, count = lattice.words, lattice.letters, lattice.word_count
+    word, edits = words + typo, lattice.items
+    for i in range(find_corrections(tables.name_slots, letters, word.start, word.end, edits, 24)):
         for start in range(max(typo - 3, 0), typo + 1):
             state = extend(SEED, letters, words[start].start, word.start)
             state = edited(state, letters, word.start, word.end, edits[i])
@@ -178,13 +196,15 @@ def _add_corrected(tables: Tables, lattice: Lattice, typo: int) -> None:
                 if words[end - 1].end - words[start].start > 4:
                     key = find(tables.name_slots, state)
                     if key >= 0:
-                        _add_name(tables, lattice, start, end, key, np.int64(1))
+                        _add_name(tables, lattice, start, end, key, 1)
 
 
-@compiled
-def _add_unknown(tables: Tables, lattice: Lattice, start: int) -> None:
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _add_unknown(tables: Tables, lattice: Lattice, start: Int) -> Void:
     """A whole run of unexplained words: as the subject, or where the words before expect a name."""
-    costs, words, count = tables.costs, lattice.words, lattice.sizes[N_WORDS]
+    costs, words, count = tables.costs, lattice.words, lattice.word_count
     if not _is_loose(lattice, start) or _is_loose(lattice, start - 1):
         return
     gain = -costs.unknown_name
@@ -198,11 +218,11 @@ def _add_unknown(tables: Tables, lattice: Lattice, start: int) -> None:
         gain += min(rarity, 4.0)
         if _is_loose(lattice, end):
             continue
-        for role in range(len(tables.roles)):
-            here = tables.roles[role]
+        for role in range(tables.role_count):
+            here = tables.roles + role
             expected = introduction(tables, lattice, start, role)
-            is_cued = 0 <= lattice.cued[role] <= start <= lattice.cued[role] + 2
+            is_cued: Bool = 0 <= lattice.cued[role] <= start <= lattice.cued[role] + 2
             if here.name_label >= 0 and (here.relation < 0 or is_cued or expected > 1.0):
                 prior = 0.0 if expected > _SURE_INTRODUCTION else _name_prior(tables, lattice, role)
                 role_gain = gain + prior + here.unknown + expected
-                add_edge(tables, lattice, start, end, np.int64(UNKNOWN), role, role_gain)
+                add_edge(tables, lattice, start, end, UNKNOWN, role, role_gain)

@@ -9,8 +9,7 @@ from ...graph.schema import OBJECT, Relation, Schema, name_label
 from ...lang.normalize import name_words
 from ...names.aliases import FORM_SHARES, Form
 from ...names.index import NameIndex
-from ...names.inexact import sound_hashes
-from ...names.keys import table_of_hashes
+from ...names.keys import sound_hashes, table_of_hashes
 from .tables import NAME_ROW, ROLE, Costs
 
 # A relation with ten times the facts is not asked about ten times as often, but it does supply

@@ -17,7 +17,6 @@ from .reading import Reading, read
 from .tables import CUE, MAX_WORDS, NAME, PLAIN, UNKNOWN
 
 _BUILT_IN = (Gazetteer, SurfaceForms, ContextCues)
-_LARGE_GRAPH = 100_000  # triples
 _OUTSIDE_GAIN = 8.0  # for a third party's evidence of weight 1
 
 # Where a window's results go: its Doc's weights, mentions and evidence, and its first token.
@@ -33,9 +32,6 @@ class JointStrategy:
         from .training import train
 
         self._model = train(data, _gazetteer(sources).index, [_inner(s) for s in sources.values()])
-        if len(data.graph.triples) > _LARGE_GRAPH:
-            # Compiling adds little to such a training run, and spares the first question the wait.
-            self._model.decoder([Encoded(b"", 0)])
 
     def update(self, data: TrainingData, sources: Mapping[str, Source]) -> None:
         from .training import seeded

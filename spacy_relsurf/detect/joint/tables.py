@@ -1,4 +1,7 @@
-"""The arrays that the compiled decoder reads and writes. All scores are natural logarithms."""
+"""The arrays that the compiled decoder reads. All scores are natural logarithms.
+
+`kernel.pyx` has the same layouts in C.
+"""
 
 from typing import NamedTuple
 
@@ -112,49 +115,6 @@ EXTRA = np.dtype(
         ("gain", "f4"),
     ]
 )
-WORD = np.dtype(
-    [
-        ("start", "i8"),  # in letters
-        ("end", "i8"),
-        ("first", "i8"),  # in tokens
-        ("stop", "i8"),
-        ("frequency", "f8"),
-        ("before", "f8"),  # the plain score of all earlier words
-        ("floor", "f8"),  # once the beam that ends before it is full, a score too low to enter
-        ("marks", "u8"),  # a bit for each signature in that beam
-        ("phrase", "i8"),
-        ("edges", "i8"),  # the last edge that starts here
-        ("type", "i8"),  # the root type that it is a sure word for, or -1
-        ("after", "i8"),
-        ("everyday", "i8"),  # where the everyday phrase that starts here ends, or -1
-        ("is_asking", "?"),  # it asks for something, whatever the domain
-        ("is_filler", "?"),
-        ("is_function", "?"),
-        ("is_cue", "?"),
-        ("is_number", "?"),
-        ("ends_filler", "?"),  # it closes a set phrase, so it introduces no name
-    ],
-    align=True,
-)
-EDGE = np.dtype(
-    [
-        ("end", "i8"),
-        ("previous", "i8"),  # the edge before it that starts at the same word
-        ("bit", "u8"),  # its relation, numbered within the question
-        ("score", "f8"),
-        ("gain", "f8"),  # over reading its words as plain ones
-        ("kind", "i8"),
-        ("role", "i8"),
-        ("node", "i8"),
-        ("source", "i8"),  # the name's key or the lexicon's row
-        ("edits", "i8"),
-        ("marked", "i8"),
-        ("after", "i8"),  # the sort of filler before it, articles aside, or -1
-        ("first", "i8"),
-        ("stop", "i8"),
-    ],
-    align=True,
-)
 
 
 class Tables(NamedTuple):
@@ -180,19 +140,3 @@ class Tables(NamedTuple):
     triples: np.ndarray
     node_offsets: np.ndarray
     node_ends: np.ndarray
-
-
-class Lattice(NamedTuple):
-    """One question's words and candidate spans. The arrays are used again for the next."""
-
-    letters: np.ndarray
-    words: np.ndarray  # one more than there are, whose `before` is the plain score of them all
-    edges: np.ndarray
-    sizes: np.ndarray
-    bits: np.ndarray  # by role
-    cued: np.ndarray  # by role: where the relation's last cue ends, or -1
-    bias: np.ndarray  # by label
-    scratch: np.ndarray
-
-
-N_WORDS, N_EDGES, N_BITS = range(3)  # positions in `Lattice.sizes`

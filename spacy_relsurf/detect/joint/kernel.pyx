@@ -1,0 +1,213 @@
+# The decoder's data, as C lays it out, and the files of its code.
+
+include "../../names/c_types.pxi"
+
+# Imported from Python into C variables.
+cdef int FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN, BEFORE, BIAS, EVERYDAY, SOUGHT
+cdef int ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST
+cdef int MAX_WORDS, MAX_PHRASE_WORDS, MAX_NAME_WORDS
+
+# What a pipeline saves. tables.py and names/index.py explain the fields.
+
+cdef struct Costs:
+    double filler, light_word, cue_word, unseen_word, edit
+    double name, filler_name, cued_value, filler_value, respaced, cut_name, other_type, adjective
+    double unlisted_role, linked, unknown_name, rarity, common_word
+    double first_relation, next_relation, next_name, repeated_cue, asked_cue
+    double cue_then_name, name_then_cue, cue_then_subject, subject_then_cue
+    double name_then_type, type_then_name, apposition, second_name, compound, both_ends
+    double idle_verb, unspoken_subject, lone_unknown, unmet, unconnected, unanchored
+    double type_anchored, idle_role, missing_fact
+    double beam_width, temperature, trust, loose_end
+
+cdef packed struct Role:
+    int32_t relation, root, subject_root, label, name_label
+    float prior, name_prior, unknown
+    uint8_t is_subject, has_parent
+
+cdef packed struct NameRow:
+    int32_t node
+    float score
+    int16_t role
+    uint8_t form, words
+
+cdef packed struct PhraseRow:
+    int16_t kind
+    int8_t marked, words
+    int32_t target
+    float weight
+
+cdef packed struct Entry:
+    int32_t node
+    uint8_t form, words
+
+cdef struct Triple:
+    int32_t subject, relation, object
+
+cdef struct Extra:
+    int32_t question, first, stop, kind, role
+    float gain
+
+ctypedef Extra* Extras
+
+cdef struct TablesData:
+    Costs* costs
+    Int role_count, label_count, graph_labels, triple_count
+    Table word_slots, phrase_slots, name_slots, sound_slots
+    Role* roles
+    double* label_bias
+    float* word_frequencies
+    int32_t* phrase_offsets
+    PhraseRow* phrase_rows
+    int32_t* name_offsets
+    NameRow* name_rows
+    Letters key_letters
+    Ints key_offsets
+    int32_t* sound_offsets
+    int32_t* sound_keys
+    int32_t* entry_offsets
+    Entry* entries
+    Triple* triples
+    int32_t* node_offsets
+    int32_t* node_ends
+
+ctypedef TablesData* Tables
+
+# One question's words, candidate spans and readings. The memory is used again for the next.
+
+cdef struct Word:
+    Int start, end  # in letters
+    Int first, stop  # in tokens
+    double frequency
+    double before  # the plain score of all earlier words
+    double floor  # once the beam that ends before it is full, a score too low to enter
+    Bits marks  # a bit for each signature in that beam
+    Int phrase
+    Int edges  # the last edge that starts here
+    Int type  # the root type that it is a sure word for, or -1
+    Int after
+    Int everyday  # where the everyday phrase that starts here ends, or -1
+    Bool is_asking  # it asks for something, whatever the domain
+    Bool is_filler, is_function, is_cue, is_number
+    Bool ends_filler  # it closes a set phrase, so it introduces no name
+
+cdef struct Edge:
+    Int end
+    Int previous  # the edge before it that starts at the same word
+    Bits bit  # its relation, numbered within the question
+    double score
+    double gain  # over reading its words as plain ones
+    Int kind, role, node
+    Int source  # the name's key or the lexicon's row
+    Int edits, marked
+    Int after  # the sort of filler before it, articles aside, or -1
+    Int first, stop
+
+# A reading of a question's first words. Those that agree in `signature` have the same future.
+cdef struct PathData:
+    double score
+    double cue  # the gain of the strongest cue for the relation last cued
+    Bits signature
+    Bits opened, cued  # relations
+    Bits types  # root types that a name or a word stands for
+    Bits named  # roles
+    Int subject  # a node
+    Int item  # the last edge that meant something
+    Int gap  # words since then
+    Int edge, back
+
+ctypedef PathData* Path
+
+cdef struct Tally:
+    double share  # of the readings' probability
+    Int last_path
+    Bool is_chosen
+
+cdef struct LatticeData:
+    Int word_count, edge_count, bit_count
+    Letters letters
+    Word* words  # one more than there are, whose `before` is the plain score of them all
+    Edge* edges
+    Path paths  # a beam for each word boundary
+    Ints counts  # of the paths in each beam
+    Hashes bits  # by role
+    Ints cued  # by role: where the relation's last cue ends, or -1
+    double* bias  # by label
+    Tally* tallies  # by label
+    Ints items  # scratch, as long as `words`
+    Hashes groups  # likewise
+
+ctypedef LatticeData* Lattice
+
+include "../../names/hashing.py"
+include "../../names/inexact.py"
+include "lattice.py"
+include "mentions.py"
+include "links.py"
+include "coherence.py"
+include "beam.py"
+
+import numpy as np
+
+from ...names.index import ENTRY
+from . import tables as layouts
+
+
+cdef class Memory:
+    """Points into the arrays of a `tables.Tables`, so training can change weights in place."""
+
+    cdef Costs costs
+    cdef TablesData tables
+    cdef LatticeData lattice
+    cdef list held
+
+    def __init__(self, given):
+        self.held, self.costs = [given], given.costs._asdict()
+        self.tables = TablesData(
+            costs=&self.costs,
+            role_count=len(given.roles),
+            label_count=len(given.label_bias),
+            graph_labels=given.graph_labels,
+            triple_count=len(given.triples),
+            word_slots=table_of(given.word_slots),
+            phrase_slots=table_of(given.phrase_slots),
+            name_slots=table_of(given.name_slots),
+            sound_slots=table_of(given.sound_slots),
+            roles=<Role*>self.rows(given.roles, layouts.ROLE),
+            label_bias=<double*>self.rows(given.label_bias, "f8"),
+            word_frequencies=<float*>self.rows(given.word_frequencies, "f4"),
+            phrase_offsets=<int32_t*>self.rows(given.phrase_offsets, "i4"),
+            phrase_rows=<PhraseRow*>self.rows(given.phrase_rows, layouts.PHRASE_ROW),
+            name_offsets=<int32_t*>self.rows(given.name_offsets, "i4"),
+            name_rows=<NameRow*>self.rows(given.name_rows, layouts.NAME_ROW),
+            key_letters=<Letters>self.rows(given.key_letters, "u1"),
+            key_offsets=<Ints>self.rows(given.key_offsets, "i8"),
+            sound_offsets=<int32_t*>self.rows(given.sound_offsets, "i4"),
+            sound_keys=<int32_t*>self.rows(given.sound_keys, "i4"),
+            entry_offsets=<int32_t*>self.rows(given.entry_offsets, "i4"),
+            entries=<Entry*>self.rows(given.entries, ENTRY),
+            triples=<Triple*>self.rows(given.triples, "i4"),
+            node_offsets=<int32_t*>self.rows(given.node_offsets, "i4"),
+            node_ends=<int32_t*>self.rows(given.node_ends, "i4"),
+        )
+        lattice, boundaries = &self.lattice, MAX_WORDS + 1
+        lattice.words = <Word*>self.room(boundaries * sizeof(Word))
+        lattice.edges = <Edge*>self.room(MAX_EDGES * sizeof(Edge))
+        lattice.paths = <Path>self.room(boundaries * BEAM_SIZE * sizeof(PathData))
+        lattice.counts = <Ints>self.room(boundaries * sizeof(Int))
+        lattice.items = <Ints>self.room(boundaries * sizeof(Int))
+        lattice.groups = <Hashes>self.room(boundaries * sizeof(Bits))
+        lattice.bits = <Hashes>self.room(self.tables.role_count * sizeof(Bits))
+        lattice.cued = <Ints>self.room(self.tables.role_count * sizeof(Int))
+        lattice.bias = <double*>self.room(self.tables.label_count * sizeof(double))
+        lattice.tallies = <Tally*>self.room(self.tables.label_count * sizeof(Tally))
+
+    cdef void* rows(self, array, dtype) except? NULL:
+        self.held.append(np.ascontiguousarray(array, dtype))
+        return address(self.held[-1])
+
+    cdef void* room(self, Int size) except? NULL:
+        return self.rows(np.empty(size, "u1"), "u1")
+
+
+include "kernel.py"
