@@ -15,6 +15,8 @@ def as_answers(plan: a.Plan, result: Result, dataset: Dataset) -> list[str]:
     """
     if not isinstance(plan, a.Query):
         return result.texts[0]
+    if len(result.columns) == 1:
+        return list(dict.fromkeys(text for (text,) in result.texts if text))
     select = first_select(plan)
     tables = {s.name: dataset.table(s.table) for s in select.sources if isinstance(s.table, str)}
 

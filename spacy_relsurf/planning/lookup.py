@@ -24,6 +24,9 @@ _MOST_SCANNED, _MOST_CATEGORIES = 30_000, 300
 _LIKENESS, _LEAD = 0.78, 0.06
 _CACHED_COLUMNS = 64
 
+# The garbage collector skips tuples of strings, and a column may give a million.
+Words = tuple[str, ...]
+
 
 class Fit(IntEnum):
     """From the surest to none."""
@@ -147,10 +150,10 @@ class Lookup:
         second, best = np.argsort(likeness)[-2:]
         return [int(best)] * bool(likeness[best] >= max(_LIKENESS, likeness[second] + _LEAD))
 
-    def _spell(self, text: str) -> list[str]:
-        return [stem(word) for word in self.spelling.words(split_words(text)) if word]
+    def _spell(self, text: str) -> Words:
+        return tuple([stem(word) for word in self.spelling.words(split_words(text)) if word])
 
-    def _spell_cells(self, item: int) -> tuple[list[list[str]], list[str]]:
+    def _spell_cells(self, item: int) -> tuple[list[Words], list[str]]:
         texts = self._texts(item)
         cells = [self._spell(text[:400]) for text in texts]
         keys = [
@@ -164,7 +167,7 @@ class Lookup:
         return self.encoder.embed([text[:60] for text in texts])
 
 
-def _shortens(words: list[str], cell: list[str], choices: int) -> bool:
+def _shortens(words: Words, cell: Words, choices: int) -> bool:
     short, long = sorted((words, cell), key=lambda parts: len("".join(parts)))
     if len(short) != 1 or not short[0].isalpha():
         return False

@@ -31,8 +31,8 @@ class SqlBackend(ABC):
         found = self._fetch(statement, written, milliseconds)
         if isinstance(plan, Query):
             texts = [written.text_columns.get(i) for i in range(len(written.formats))]
-            rows = ([(row[i], at and row[at]) for i, at in enumerate(texts)] for row in found)
-            result = make_result(plan, self.dataset, written.formats, rows, limit)  # type: ignore[arg-type]
+            columns = [[(row[i], at and row[at]) for row in found] for i, at in enumerate(texts)]
+            result = make_result(plan, self.dataset, written.formats, columns, limit)  # type: ignore[arg-type]
         else:
             result = yes_or_no(plan, self.dataset, bool(found[0][0]))
         shown = tuple(p if isinstance(p, str | int | float) else str(p) for p in written.parameters)

@@ -82,8 +82,8 @@ class Endpoint(Engine):
         if isinstance(found, bool):
             result = yes_or_no(plan, self.dataset, found)
         else:
-            rows = self._rows(query, found)
-            result = make_result(plan, self.dataset, written.formats, rows, limit)
+            columns = list(zip(*self._rows(query, found), strict=True))
+            result = make_result(plan, self.dataset, written.formats, columns, limit)
         if self._is_virtuoso and _INTRICATE.search(self.writer.compile(plan).text):
             self._cross_check(result, super().run(plan, limit=limit, timeout=timeout))
         return result

@@ -31,6 +31,7 @@ _SETTINGS: dict[str, Any] = {
 }
 # A table with fewer cells is loaded whole, since each load has a fixed cost.
 _FEW_CELLS = 50_000
+_MOST_KEY = 2**31
 
 
 class _Part(NamedTuple):
@@ -71,7 +72,9 @@ class _Stored:
         values = np.append(cells.values, np.nan)
         if self.table.column(part.column).kind == "date":
             return np.round(values * 1e6).astype("datetime64[us]")[cells.codes], "TIMESTAMP"
-        return values[cells.codes], "DOUBLE"
+        # Keys join faster as integers.
+        is_whole = self.traits(part.column)[1] == 0 and not (np.abs(values) > _MOST_KEY).any()
+        return values[cells.codes], "BIGINT" if is_whole else "DOUBLE"
 
 
 class _Statement(Statement):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from operator import itemgetter
 from typing import Any
 
 from ..graph.records import Dataset, Kind
@@ -65,21 +66,26 @@ def make_result(
     plan: Plan,
     dataset: Dataset,
     formats: Sequence[Format],
-    found: Iterable[Sequence[tuple[Any, str | None]]],
+    columns: Sequence[Iterable[tuple[Any, str | None]]],
     limit: int,
 ) -> Result:
-    """From up to `limit + 1` rows of cells, each a value and any text that the source wrote.
+    """From columns of up to `limit + 1` cells, each a value and any text that the source wrote.
 
     A value is None, a string, a number or a datetime.
     """
-    shown = [[show(*c, form) for c, form in zip(row, formats, strict=True)] for row in found]
+    shown = [
+        [show(value, written, form) for value, written in column]
+        for column, form in zip(columns, formats, strict=False)  # no rows may give no columns
+    ]
+    rows, texts = (
+        list(map(list, zip(*(map(itemgetter(side), column) for column in shown), strict=True)))
+        for side in (0, 1)
+    )
     is_total = isinstance(plan, Select) and not plan.group_by and is_grouped(plan)
-    if is_total and all(cell is None for row in shown for cell, _ in row):
-        shown = []
-    rows = [[cell for cell, _ in row] for row in shown[:limit]]
-    texts = [[text for _, text in row] for row in shown[:limit]]
+    if is_total and all(cell is None for row in rows for cell in row):
+        rows = texts = []
     names, notes = headings(plan, dataset), unread_notes(plan, dataset)
-    return Result(names, rows, texts, list(formats), len(shown) > limit, notes)
+    return Result(names, rows[:limit], texts[:limit], list(formats), len(rows) > limit, notes)
 
 
 def yes_or_no(plan: Plan, dataset: Dataset, holds: bool) -> Result:

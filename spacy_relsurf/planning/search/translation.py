@@ -19,6 +19,8 @@ class Translation(NamedTuple):
     lists_facts: bool = False  # each row is a subject, a relation and an object
 
     def answers(self, result: Result) -> list[str]:
+        if self.widths == (1,):
+            return list(dict.fromkeys(row[0] for row in result.texts if row[0]))
         spans = list(pairwise(accumulate(self.widths, initial=0)))
         rows = [[" ".join(filter(None, row[i:j])) for i, j in spans] for row in result.texts]
         if self.lists_facts:
