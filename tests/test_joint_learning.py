@@ -2,8 +2,6 @@
 
 import json
 import random
-import subprocess
-import sys
 
 import pytest
 import spacy
@@ -263,11 +261,3 @@ def test_one_value_that_is_also_a_town_makes_no_column_of_places(tmp_path, ships
     nlp = train([table], answer=False)
     assert "cat.sex" in nlp(f"sex of {ships[0]['ship']}")._.relsurf_relations
     assert "cat.sex" not in nlp(f"where is {ships[0]['ship']}")._.relsurf_relations
-
-
-def test_loading_the_word_vectors_leaves_logging_alone():
-    code = (
-        "import logging; from spacy_relsurf.lang.associations import load_associations;"
-        "load_associations('en'); print(logging.root.level, logging.root.handlers)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["30", "[]"]

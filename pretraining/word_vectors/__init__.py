@@ -1,1 +1,1 @@
-"""Builds spacy_relsurf/lang/en.npz: `python -m pretraining.word_vectors DATA`."""
+"""Builds lang/tables/en-vectors.npz: `python -m pretraining.word_vectors DATA`."""

@@ -18,11 +18,12 @@ from spacy_relsurf.detect.joint.seeds import filler_entries
 from spacy_relsurf.lang.encoder import Encoder
 from spacy_relsurf.lang.lexical import load_words
 from spacy_relsurf.lang.normalize import name_words
+from spacy_relsurf.lang.tables import packed, table_path
 from spacy_relsurf.lang.vectors import Vectors
 
 from . import sources
 
-OUTPUT = Path(lang.__file__).with_name("en.npz")
+OUTPUT = table_path("en", "vectors")
 _WIDTH, _STEP = 256, 0.025  # so coarse a step compresses to about three bits a number
 _ORDINARY, _ASKING_WORDS = 25_000, 4_000
 _VALUES, _PER_HEADER, _PER_NAME, _PER_DATABASE, _CANDIDATES = 40, 15, 80, 4, 4
@@ -46,7 +47,7 @@ def distil() -> dict[str, np.ndarray]:
     vectors -= vectors.mean(axis=0)
     axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_WIDTH:]
     return {
-        "words": np.frombuffer(" ".join(words).encode(), np.uint8),
+        "words": packed(words),
         "ordinary": np.array(len(ordinary)),
         "vectors": np.round(vectors @ axes / _STEP).astype(np.int8),
     }

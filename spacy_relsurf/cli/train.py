@@ -54,7 +54,8 @@ def train(
         bool, typer.Option(help="Include relsurf_answer and its records, or find relations only.")
     ] = True,
     mined_words: Annotated[
-        bool, typer.Option(help="Also give `joint` the paper's mined words. Needs a parser.")
+        bool,
+        typer.Option(help="Also give `joint` the paper's mined words. Needs the extra mining."),
     ] = False,
     lang: Lang = "en",
     seed: Seed = 0,

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from functools import lru_cache
 
 import regex
+
+from ..lang.lexical import is_in_dictionary, load_words, written_lemma
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -63,33 +64,28 @@ def snake_case(text: str) -> str:
 
 def part_words(name: str) -> str:
     """An English header written with no breaks, as databases do: listprice gives list_price."""
-    import simplemma
-
-    if len(name) < 7 or not name.isalpha() or simplemma.is_known(name, "en"):
+    if len(name) < 7 or not name.isalpha() or is_in_dictionary(name, "en"):
         return name
-    from wordfreq import zipf_frequency
+    zipf = load_words("en").zipf
 
     def rarer(cut: int) -> float:
-        return min(zipf_frequency(name[:cut], "en"), zipf_frequency(name[cut:], "en"))
+        return min(zipf(name[:cut]), zipf(name[cut:]))
 
     cut = max(range(3, len(name) - 2), key=rarer)
-    is_compound = rarer(cut) > 4 and zipf_frequency(name, "en") < 2
+    is_compound = rarer(cut) > 4 and zipf(name) < 2
     return f"{name[:cut]}_{name[cut:]}" if is_compound else name
 
 
 @lru_cache(1 << 14)
 def singular(name: str, lang: str) -> str:
     """A snake_case name with its last word in the singular."""
-    import simplemma
-
     *start, last = name.split("_")
     if lang == "en" and not last.endswith("s"):  # a lemma would turn "rating" into "rate"
         last = _PLURALS.get(last, last)
     elif last:
-        with suppress(ValueError):  # a language without a dictionary
-            # Where nouns have capitals, the same letters without one may be a verb.
-            lemmas = (simplemma.lemmatize(form, lang) for form in (last, last.capitalize()))
-            last = min(lemmas, key=len).lower()
+        # Where nouns have capitals, the same letters without one may be a verb.
+        lemmas = (written_lemma(form, lang) for form in (last, last.capitalize()))
+        last = min(lemmas, key=len).lower()
     return snake_case("_".join([*start, last]))
 
 

@@ -1,56 +1,100 @@
-"""General knowledge of words, from libraries. Only training needs it."""
+"""General knowledge of words. Only training needs it.
+
+It comes from wordfreq, simplemma and Snowball. For English, the slow part is shipped as a table.
+"""
 
 import math
-from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
-import simplemma
-import Stemmer
-import wordfreq
+import numpy as np
 
 from ..errors import RelsurfError
 from . import load_language
 from .normalize import fold, name_words
+from .tables import Table, packed, read_table, unpacked
 
 _COMMON = 1e-5  # Zipf 4: about 7,000 English words
 _EVERYDAY, _SHORT_WORD, _RARE = 5e-5, 1e-5, 5e-7
 _EVERYDAY_PHRASE = 5e-8
+_RAREST_SHIPPED = 1e-7  # Zipf 2: about 96,000 English words
 _INFLECTED_WORDS, _SHORTEST_HEAD = 40_000, 5
 
 
+def written_lemma(word: str, lang: str) -> str:
+    """The dictionary's form, with its capital if it has one."""
+    import simplemma
+
+    try:
+        return simplemma.lemmatize(word, lang, low_memory=True)  # which also loads sooner
+    except ValueError:  # it lacks the language
+        return word
+
+
+def is_in_dictionary(word: str, lang: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(word, lang, low_memory=True)
+
+
 class Words:
-    def __init__(self, lang: str) -> None:
-        if lang not in wordfreq.available_languages():
-            raise RelsurfError(
-                f"No word frequencies are known for the language {lang!r}. "
-                f"Choose one of: {', '.join(sorted(wordfreq.available_languages()))}."
-            )
+    def __init__(self, lang: str, frequencies: dict[str, float]) -> None:
+        import Stemmer
+
         self.lang = lang
-        # Commonest first, as written.
-        self.frequencies: dict[str, float] = wordfreq.get_frequency_dict(lang)
+        self.frequencies = frequencies  # commonest first, as written
+        self.everyday = list(islice(filter(str.isalpha, frequencies), _INFLECTED_WORDS))
+        self._lemmas: dict[str, str] = {}
         try:
             self._stemmer = Stemmer.Stemmer(lang)
         except KeyError:
             self._stemmer = None
 
-    @cached_property
-    def common(self) -> frozenset[str]:
-        return frozenset(fold(word) for word, share in self.frequencies.items() if share >= _COMMON)
+    @classmethod
+    def from_libraries(cls, lang: str) -> "Words":
+        import wordfreq
+
+        if lang not in wordfreq.available_languages():
+            raise RelsurfError(
+                f"No word frequencies are known for the language {lang!r}. "
+                f"Choose one of: {', '.join(sorted(wordfreq.available_languages()))}."
+            )
+        return cls(lang, wordfreq.get_frequency_dict(lang))
+
+    @classmethod
+    def from_table(cls, lang: str, table: Table) -> "Words":
+        shares = zip(unpacked(table["words"]), table["frequencies"].tolist(), strict=True)
+        words = cls(lang, dict(shares))
+        words._lemmas = dict(zip(words.everyday, unpacked(table["lemmas"]), strict=True))
+        words._stems = unpacked(table["stems"])
+        return words
+
+    def to_table(self) -> Table:
+        kept = list(self._at_least(_RAREST_SHIPPED))
+        return {
+            "words": packed(kept),
+            "frequencies": np.array([self.frequencies[word] for word in kept]),
+            "lemmas": packed(map(self._written_lemma, self.everyday)),
+            "stems": packed(self._stems),
+        }
+
+    def _at_least(self, share: float) -> Iterable[str]:
+        return takewhile(lambda word: self.frequencies[word] >= share, self.frequencies)
 
     @cached_property
-    def everyday(self) -> list[str]:
-        words = (word for word in self.frequencies if word.isalpha())
-        return [word for word, _ in zip(words, range(_INFLECTED_WORDS), strict=False)]
+    def common(self) -> frozenset[str]:
+        return frozenset(map(fold, self._at_least(_COMMON)))
+
+    def zipf(self, word: str) -> float:
+        """The log of its uses in a billion words. Below 2, it may be given as 0."""
+        return round(math.log10(self.frequencies.get(word, 1e-9)) + 9, 2)
 
     def lemma(self, word: str) -> str:
         return self._written_lemma(word).lower()
 
     def _written_lemma(self, word: str) -> str:
-        try:
-            return simplemma.lemmatize(word, lang=self.lang)
-        except ValueError:  # simplemma lacks the language
-            return word
+        return self._lemmas.get(word) or written_lemma(word, self.lang)
 
     def is_word(self, text: str) -> bool:
         """Whether it is written out, as "colour" is and "dir" is not."""
@@ -75,7 +119,7 @@ class Words:
         return fold(self._stemmer.stemWord(lemma) if self._stemmer else lemma)
 
     def inflections(self, word: str) -> list[str]:
-        return self._by_lemma.get(self.lemma(word), [])
+        return self._by_lemma.get(self.lemma(word), "").split()
 
     def is_inflected(self, word: str) -> bool:
         """Whether a word is often seen in other forms, as common nouns are and names are not."""
@@ -107,71 +151,39 @@ class Words:
         return [
             word
             for ending in self.inflections(head)
-            for word in self._by_ending.get(ending[-_SHORTEST_HEAD:], [])
+            for word in self._by_ending.get(ending[-_SHORTEST_HEAD:], "").split()
             if word.endswith(ending) and len(first := word.removesuffix(ending)) >= 4
             if first in self.common
         ]
 
     def family(self, word: str) -> list[str]:
-        return self._by_stem.get(self.stem(word), [])
+        return self._by_stem.get(self.stem(word), "").split()
 
     @cached_property
-    def _by_lemma(self) -> dict[str, list[str]]:
-        forms = defaultdict(list)
-        for word in self.everyday:
-            forms[self.lemma(word)].append(word)
-        return forms
+    def _stems(self) -> list[str]:
+        return list(map(self.stem, self.everyday))
 
     @cached_property
-    def _by_ending(self) -> dict[str, list[str]]:
-        words = defaultdict(list)
-        for word in self.everyday:
-            words[word[-_SHORTEST_HEAD:]].append(word)
-        return words
+    def _by_lemma(self) -> dict[str, str]:
+        return self._grouped(map(self.lemma, self.everyday))
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        forms = defaultdict(list)
-        for word in self.everyday:
-            forms[self.stem(word)].append(word)
-        return forms
+    def _by_ending(self) -> dict[str, str]:
+        return self._grouped(word[-_SHORTEST_HEAD:] for word in self.everyday)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, str]:
+        return self._grouped(self._stems)
+
+    def _grouped(self, keys: Iterable[str]) -> dict[str, str]:
+        """Each key's everyday words in one string, since so many lists would be slow to make."""
+        groups: dict[str, str] = {}
+        for key, word in zip(keys, self.everyday, strict=True):
+            groups[key] = f"{groups[key]} {word}" if key in groups else word
+        return groups
 
 
 @cache
 def load_words(lang: str) -> Words:
-    return Words(lang)
-
-
-@cache
-def country_names(lang: str) -> dict[str, tuple[list[str], list[str]]]:
-    """For each folded name of a country: its other names, and its demonyms."""
-    from countryinfo import all_countries
-
-    known = {}
-    for country in all_countries():
-        facts = country.info()
-        if lang == "en":
-            names = [facts["name"], *facts.get("altSpellings", [])]
-            codes = set(facts.get("ISO", {}).values())
-            # Most ISO codes are never said, and many are words ("in", "and").
-            initials = {"".join(filter(str.isupper, name)) for name in names if " " in name}
-            names = [name for name in names if name not in codes - initials]
-            endings = (name.partition(" of ")[2] for name in names)
-            names += [ending for ending in endings if ending.isalpha()]
-            demonyms = (facts.get("demonym") or "").split(",")
-        else:
-            names, demonyms = [facts.get("translations", {}).get(lang) or facts["name"]], []
-        for name in names:
-            if name == names[0] or fold(name) not in known:
-                known[fold(name)] = (names, [demonym for demonym in demonyms if demonym])
-    return known
-
-
-@cache
-def place_names() -> frozenset[str]:
-    """Folded names of countries, their capitals and their provinces."""
-    from countryinfo import all_countries
-
-    facts = [country.info() for country in all_countries()]
-    names = (n for f in facts for n in (f["name"], f.get("capital"), *f.get("provinces", [])))
-    return frozenset(fold(name) for name in names if isinstance(name, str))
+    table = read_table(lang, "words")
+    return Words.from_table(lang, table) if table else Words.from_libraries(lang)

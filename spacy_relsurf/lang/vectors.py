@@ -1,15 +1,15 @@
 """What words mean, as a table distilled from the sentence encoder. It teaches in training only.
 
-`pretraining/word_vectors.py` builds the table.
+`pretraining/word_vectors` builds the table.
 """
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
 from .normalize import split_words
+from .tables import read_table, unpacked
 
 _NEAREST, _CLASSES, _CACHED = 60, 30, 20_000
 _EVERYDAY, _COMMON, _COMMONEST = 0.05, 1800, 500
@@ -22,19 +22,31 @@ class Vectors:
             key: array.astype(np.float32) if array.dtype == np.float16 else array
             for key, array in arrays.items()
         }
-        self.words = arrays["words"].tobytes().decode().split()
+        self.words = unpacked(arrays["words"])
         self._rows = {word: row for row, word in enumerate(self.words)}
-        # The ordinary words come first. The rest, rare words and names, are only looked up.
-        self._ordinary = _unit(arrays["vectors"][: int(arrays["ordinary"])].astype(np.float32))
         self.vector = lru_cache(_CACHED)(self._vector)
         self.similarity = lru_cache(_CACHED)(self._similarity)
         # People ask in common words. This is 0 near the 1,500th.
-        self._commonness = np.log(_COMMON / (np.arange(len(self._ordinary)) + _COMMONEST))
+        self._commonness = np.log(_COMMON / (np.arange(arrays["ordinary"]) + _COMMONEST))
+
+    @cached_property
+    def _ordinary(self) -> np.ndarray:
+        """The ordinary words come first. The rest, rare words and names, are only looked up."""
+        return self._at(slice(int(self.arrays["ordinary"])))
+
+    @cached_property
+    def _nouns(self) -> np.ndarray:
+        return self._at(self.arrays["nouns"])
+
+    def _at(self, rows: slice | list[int] | np.ndarray) -> np.ndarray:
+        vectors = self.arrays["vectors"][rows].astype(np.float32)
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+        return vectors
 
     def _vector(self, text: str) -> np.ndarray:
         """Of unit length, or zero if no word of the text is known."""
         rows = [self._rows[word] for word in split_words(text) if word in self._rows]
-        return _unit(_unit(self.arrays["vectors"][rows].astype(np.float32)).sum(axis=0))
+        return _unit(self._at(rows).sum(axis=0))
 
     def _similarity(self, name: str, word: str) -> float:
         """How well the word may stand for the name: as its like, or as a way to ask for it."""
@@ -65,7 +77,7 @@ class Vectors:
     def classes(self, counts: Mapping[str, float]) -> dict[str, float]:
         """The likeliest headers for a column of these values, each with its probability."""
         nouns, centre = self.arrays["nouns"], self.centre(counts).astype(np.float32)
-        scores = self._ordinary[nouns] @ (centre @ self.arrays["to_header"])
+        scores = self._nouns @ (centre @ self.arrays["to_header"])
         is_value = np.isin(nouns, [self._rows.get(text.lower(), -1) for text in counts])
         scores = np.where(is_value, -np.inf, scores + self.arrays["header_bias"])
         shares = np.exp(scores - scores.max())
@@ -80,8 +92,5 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 @cache
 def load_vectors(lang: str) -> Vectors | None:
-    source = files(__package__) / f"{lang}.npz"
-    if not source.is_file():
-        return None
-    with source.open("rb") as stream, np.load(stream) as arrays:
-        return Vectors(arrays)
+    table = read_table(lang, "vectors")
+    return Vectors(table) if table else None

@@ -9,7 +9,9 @@ import numpy as np
 
 from ..graph.model import Graph
 from ..lang import load_language
+from ..lang.lexical import load_words
 from ..lang.normalize import without_bracket, written_words
+from ..lang.proper_names import countries_by_name
 from .spelling import Spelling
 
 MAX_NAME_WORDS = 24
@@ -54,13 +56,11 @@ def personal_types(graph: Graph) -> set[int]:
 
 class AliasMaker:
     def __init__(self, graph: Graph, spelling: Spelling) -> None:
-        from ..lang.lexical import country_names, load_words
-
         self.graph, self.spelling = graph, spelling
         self.language = load_language(spelling.lang)
         self.replies = {w for name in ("yes", "no") for w in self.language.syntax.get(name, [])}
         self.words = load_words(spelling.lang)
-        self.countries = country_names(spelling.lang)
+        self.countries = countries_by_name(spelling.lang)
         self.personal = personal_types(graph)
         schema = graph.schema
         self.value_types = {schema.root_types.index(schema.root(name)) for name in schema.kinds}
@@ -111,8 +111,8 @@ class AliasMaker:
         self, words: list[str], last: str, incoming: int
     ) -> Iterator[tuple[list[str], Form]]:
         if incoming and (country := self.countries.get("".join(words))):
-            yield from ((self._spell(name), Form.VARIANT) for name in country[0])
-            yield from ((self._spell(demonym), Form.DEMONYM) for demonym in country[1])
+            yield from ((self._spell(name), Form.VARIANT) for name in country.names)
+            yield from ((self._spell(demonym), Form.DEMONYM) for demonym in country.demonyms)
         # Categories are inflected; a title or a minor name is said as it stands.
         if last.isalpha() and (last.islower() or incoming >= _CATEGORY_DEGREE or self._is_small):
             forms = self.words.inflections(last.lower())

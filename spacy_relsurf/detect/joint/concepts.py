@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...graph.model import Graph
-from ...lang.lexical import load_words, place_names
+from ...lang.lexical import load_words
 from ...lang.normalize import fold, name_words, without_bracket
+from ...lang.proper_names import place_names
 from ...lang.vectors import load_vectors
 from ...names.aliases import personal_types
 

@@ -104,8 +104,8 @@ def _descend(
     squares = np.ones_like(weights)
     for _ in range(_EPOCHS):
         gaps = (wanted - decoder(encoded).by_label(len(start))) * is_judged
-        slopes = np.concatenate([np.bincount(used, gaps[cells], len(rows)), gaps.sum(axis=0)])
-        slopes -= _DECAY * weights
+        pulls = np.concatenate([np.bincount(used, gaps[cells], len(rows)), gaps.sum(axis=0)])
+        slopes = pulls - _DECAY * weights
         squares += slopes**2
         weights += _RATE * slopes / np.sqrt(squares)
         tables.phrase_rows["weight"][rows] = weights[: len(rows)]

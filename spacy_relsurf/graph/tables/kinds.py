@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from ...lang.lexical import load_words
 from ...values.amounts import YEARS, Value, ValueKind, read_value
 from ...values.dates import parse_date
 from ...values.days import pack, unpack
@@ -82,10 +83,8 @@ def read_header(name: str) -> Header:
 def _header_currency(words: Sequence[str]) -> str:
     codes = [word for word in words if word in _MAIN_CURRENCIES]
     if not codes and len(words) > 1 and currency(words[-1].upper()):
-        from wordfreq import zipf_frequency
-
         # Many currency codes are also words: ALL, TOP, CUP.
-        codes = [words[-1]] if zipf_frequency(words[-1], "en") < 3.8 else []
+        codes = [words[-1]] if load_words("en").zipf(words[-1]) < 3.8 else []
     return codes[0].upper() if codes else ""
 
 
