@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc
 
@@ -31,15 +31,15 @@ from ..planning.search.proposer import READINGS, Proposer
 from ..planning.search.relation_behaviour import Traits, find_traits
 from ..planning.stages import Staged, alone, in_step
 from ..query.algebra import Plan
-from ..query.backends import SqlBackend
-from ..query.currencies import run_by_currency
-from ..query.engine import Engine
 from ..query.results import Result
-from ..query.sparql import SparqlWriter
 from ..storage import State, state_from_disk
 from .base import Component
 from .enrich import Enricher
 from .outputs import register_answer_extensions, slot, write_json
+
+if TYPE_CHECKING:  # training runs no query, so it leaves these and their libraries unloaded
+    from ..query.backends import SqlBackend
+    from ..query.sparql import SparqlWriter
 
 # From here, the counts of a name's facts tell its likely role, and only the rule search sees them.
 _MANY_FACTS = 10_000
@@ -49,7 +49,7 @@ class AnswerComponent(Component):
     _dataset: Dataset | None
     _profile: State | None
     _answerer: Answerer | None
-    _writer: SparqlWriter | None
+    _writer: "SparqlWriter | None"
     _glossary: Glossary | None
     _terms: Terms | None
 
@@ -92,13 +92,13 @@ class AnswerComponent(Component):
         return self._dataset
 
     @property
-    def backend(self) -> SqlBackend:
+    def backend(self) -> "SqlBackend":
         """What runs plans: the endpoint if one is set, the live database, or else the engine."""
         if self.endpoint not in self._backends:
             self._backends[self.endpoint] = self._open_backend()
         return self._backends[self.endpoint]
 
-    def _open_backend(self) -> SqlBackend:
+    def _open_backend(self) -> "SqlBackend":
         if self.endpoint:
             from ..query.endpoint import Endpoint
 
@@ -107,9 +107,13 @@ class AnswerComponent(Component):
             from ..query.postgres import Postgres
 
             return Postgres(self.dataset)
+        from ..query.engine import Engine
+
         return Engine(self.dataset)
 
     def run(self, plan: Plan) -> Result:
+        from ..query.currencies import run_by_currency
+
         return run_by_currency(self.backend, plan, self.limit, self.timeout)
 
     @property
@@ -140,8 +144,10 @@ class AnswerComponent(Component):
         return self._profile
 
     @property
-    def sparql_writer(self) -> SparqlWriter:
+    def sparql_writer(self) -> "SparqlWriter":
         if self._writer is None:
+            from ..query.sparql import SparqlWriter
+
             self._writer = SparqlWriter(self.dataset, self.graph, self.lang)
         return self._writer
 
