@@ -1,4 +1,4 @@
-"""Accuracy of the default pipeline: `python benchmarks/accuracy.py DATA [--only SECTION]`.
+"""Accuracy of the default pipeline: `python -m benchmarks.accuracy DATA [--only SECTION]`.
 
 DATA holds the folders movies, people, geography and metaqa. The `catalogues` section needs none.
 """
@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from speed_tools import print_table
 
 from spacy_relsurf.cli.train import DEFAULT_CACHE
 from spacy_relsurf.components.inputs import Inputs, load_data
@@ -27,6 +26,8 @@ from spacy_relsurf.evaluation.scores import comparable_labels, score
 from spacy_relsurf.mining.wording import Wording, mine_wording
 from spacy_relsurf.pipelines.streaming import Annotator
 from spacy_relsurf.training import blank_pipeline, train
+
+from .markdown import print_table
 
 Rows = list[dict[str, Any]]
 

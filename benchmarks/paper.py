@@ -13,7 +13,6 @@ from typing import Any
 
 import spacy
 import srsly
-from paper_baselines import BagOfWordsForms, SnippetClassifier, UncheckedWords, words_of
 
 from spacy_relsurf.detect.data import TrainingData
 from spacy_relsurf.detect.gazetteer import Gazetteer
@@ -28,6 +27,8 @@ from spacy_relsurf.graph.sources.texts import read_questions, read_snippets
 from spacy_relsurf.mining.candidates import cue_candidates, form_candidates
 from spacy_relsurf.mining.contexts import end_tags
 from spacy_relsurf.mining.forms import entity_contexts, surface_forms
+
+from .paper_baselines import BagOfWordsForms, SnippetClassifier, UncheckedWords, words_of
 
 ROWS: dict[str, list[type]] = {
     "(a) Gazetteer": [Gazetteer],

@@ -1,6 +1,6 @@
 """Row counts and column sums of the records, against each source read directly.
 
-    python benchmarks/records.py DATA/spider DATA/everyday DATA/cases
+    python -m benchmarks.records DATA/spider DATA/everyday DATA/cases
 
 Each folder has `databases/`, with a SQLite file or a folder of tables for each database. The direct
 readers here share no code with the package.

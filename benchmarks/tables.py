@@ -4,6 +4,7 @@ import csv
 import json
 import logging
 import statistics
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -34,6 +35,12 @@ Row = dict[str, Any]
 
 def read(path: Path) -> list[Row]:
     return list((srsly.read_gzip_jsonl if path.suffix == ".gz" else srsly.read_jsonl)(path))
+
+
+def is_present(path: Path) -> bool:
+    if not path.exists():
+        print(f"There is no {path}, so that is left out.", file=sys.stderr)
+    return path.exists()
 
 
 def databases(gold: Path, count: int | None) -> Iterator[tuple[list[Path], list[Row]]]:
@@ -112,8 +119,11 @@ def main(
 ) -> None:
     logging.disable(logging.WARNING)
     print("| set | questions | right | wrong | right, guessing | right at 0.85 to 0.95 | ms |")
+    print("|---" * 7 + "|")
     for name in sets or SETS:
         path, count = SETS[name]
+        if not is_present(data / path):
+            continue
         every = (reply for each in databases(data / path, count) for reply in replies(*each))
         found = [reply for reply in every if "rows" in reply["gold"]]
         print(summary(name, found), flush=True)

@@ -1,7 +1,5 @@
 import json
 import random
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mining_helpers import FACTS, SCHEMA, make_graph, make_snippets
 
+from benchmarks import paper
 from spacy_relsurf.detect.data import TrainingData
 from spacy_relsurf.detect.gazetteer import Gazetteer
 from spacy_relsurf.detect.paper.bootstrap import bootstrap, ngrams
@@ -136,7 +135,7 @@ def test_degenerate_logs_train(questions, weights, labels):
     assert model.predict([["a"]]).shape == (1, len(labels))
 
 
-def test_the_benchmark_fills_all_36_cells(tmp_path, monkeypatch, capsys):
+def test_the_benchmark_fills_all_36_cells(tmp_path, capsys):
     make_graph(tmp_path)
     asked = {"who printed salt and ash": "published_by", "books written by oda brenn": "written_by"}
     files = {
@@ -146,10 +145,7 @@ def test_the_benchmark_fills_all_36_cells(tmp_path, monkeypatch, capsys):
     }
     for name, lines in files.items():
         (tmp_path / name).write_text("\n".join(lines))
-    benchmarks = Path(__file__).parent.parent / "benchmarks"
-    monkeypatch.syspath_prepend(benchmarks)
-    main = runpy.run_path(str(benchmarks / "paper.py"))["main"]
-    main([str(tmp_path), "--figure", str(tmp_path / "curves.png")])
+    paper.main([str(tmp_path), "--figure", str(tmp_path / "curves.png")])
     table = [line.split(" | ")[1:] for line in capsys.readouterr().out.splitlines()[4:10]]
     cells = [[float(cell.strip(" |")) for cell in row] for row in table]
     assert cells[0] == [66.7] * 6  # names alone miss the first question's relation

@@ -1,0 +1,1 @@
+"""Each benchmark runs from the repository root, as `python -m benchmarks.NAME`."""

@@ -1,0 +1,9 @@
+"""Results are printed as Markdown, to paste into the docs."""
+
+from collections.abc import Iterable, Sequence
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [header, ["---"] * len(header), *rows]
+    print(f"\n### {title}\n")
+    print("\n".join(f"| {' | '.join(map(str, line))} |" for line in lines), flush=True)

@@ -1,0 +1,1 @@
+"""The speed of every door: `python -m benchmarks.speed --help`."""
