@@ -15,6 +15,9 @@ vars:
   # For the wikidata workflow: your email address or web page, and how many films to pull.
   contact: ""
   films: 50000
+  # For the benchmarks workflow: the public sets as published, and as converted. See docs/rebuilding.md.
+  raw: "corpus/raw"
+  sets: "corpus/sets"
 
 directories: ["assets", "configs", "training", "metrics", "packages"]
 
@@ -32,6 +35,11 @@ workflows:
   wikidata:
     - collect-films
     - train-films
+  benchmarks:
+    - fetch-sets
+    - convert-sets
+    - benchmark-tables
+    - benchmark-graphs
 
 commands:
   - name: mine
@@ -98,3 +106,23 @@ commands:
       - "training/films"
     outputs:
       - "training/films-model"
+
+  - name: fetch-sets
+    help: "Download the public benchmark sets that the raw folder lacks."
+    script:
+      - "python -m benchmarks.rebuild fetch '${vars.raw}'"
+
+  - name: convert-sets
+    help: "Convert the sets in the raw folder to the files that the benchmarks read."
+    script:
+      - "python -m benchmarks.rebuild convert '${vars.raw}' '${vars.sets}'"
+
+  - name: benchmark-tables
+    help: "Score answers on tables and databases that the planner never saw."
+    script:
+      - "python -m benchmarks.tables '${vars.sets}'"
+
+  - name: benchmark-graphs
+    help: "Score relations and answers on the graphs."
+    script:
+      - "python -m benchmarks.accuracy '${vars.sets}'"

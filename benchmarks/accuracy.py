@@ -1,10 +1,12 @@
 """Accuracy of the default pipeline: `python -m benchmarks.accuracy DATA [--only SECTION]`.
 
-DATA holds the folders movies, people, geography and metaqa. The `catalogues` section needs none.
+DATA holds the folders movies, people, geography and metaqa. Those that it lacks are left out,
+and the `catalogues` section needs none.
 """
 
 import argparse
 import random
+import sys
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -43,11 +45,18 @@ BANDS = [(0.05, 0.5), (0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1.01)]
 
 
 @cache
+def has_graph(folder: Path) -> bool:
+    if not (found := any(folder.glob("graph.*"))):
+        print(f"There is no graph in {folder}, so that is left out.", file=sys.stderr)
+    return found
+
+
+@cache
 def pipeline(folder: Path, *parts: str) -> Language:
     """Trained on the graph and these other files of the folder, or else on all of them."""
     if not parts:
         return train(folder, cache=DEFAULT_CACHE)
-    files = {part: next(folder.glob(f"{part}.*")) for part in parts}
+    files = {part: path for part in parts for path in folder.glob(f"{part}.*")}
     return train(**files, cache=DEFAULT_CACHE)
 
 
@@ -60,11 +69,13 @@ def run(nlp: Language, path: Path, *, answer: bool) -> tuple[Rows, Rows]:
 
 
 def relations(data: Path) -> None:
-    runs = [(name, pipeline(data / name), f"{name}/test{end}") for name, end in SIMPLE.items()]
-    bare = pipeline(data / "movies", "graph", "schema")
-    runs.insert(1, ("movies, graph and schema only", bare, "movies/test.jsonl"))
+    runs = [(name, name, ()) for name in SIMPLE]
+    runs.insert(1, ("movies, graph and schema only", "movies", ("graph", "schema")))
     rows, weights = [], []
-    for name, nlp, path in runs:
+    for name, folder, parts in runs:
+        if not has_graph(data / folder):
+            continue
+        nlp, path = pipeline(data / folder, *parts), f"{folder}/test{SIMPLE[folder]}"
         gold, found = run(nlp, data / path, answer=False)
         scores, answered = score(gold, found), score(*run(nlp, data / path, answer=True))
         keys = ("micro_f", "precision", "recall", "mention_f")
@@ -90,29 +101,28 @@ def _right_by_band(gold: Rows, found: Rows) -> Iterator[str]:
 
 
 def answers(data: Path) -> None:
-    geography, metaqa, movies = (pipeline(data / n) for n in ("geography", "metaqa", "movies"))
-    no_schema = pipeline(data / "geography", "graph", "snippets", "questions")
-    rows = []
-    for name, nlp, path in [
-        ("metaqa, one hop", metaqa, "metaqa/test-1hop.jsonl.gz"),
-        ("metaqa, two hops", metaqa, "metaqa/test-2hop.jsonl.gz"),
-        ("geography, simple", geography, "geography/test-simple.jsonl"),
-        ("geography, all", geography, "geography/test.jsonl"),
+    no_schema, rows = ("graph", "snippets", "questions"), []
+    for name, parts, path in [
+        ("metaqa, one hop", (), "metaqa/test-1hop.jsonl.gz"),
+        ("metaqa, two hops", (), "metaqa/test-2hop.jsonl.gz"),
+        ("geography, simple", (), "geography/test-simple.jsonl"),
+        ("geography, all", (), "geography/test.jsonl"),
         ("geography, simple, no schema", no_schema, "geography/test-simple.jsonl"),
         ("geography, all, no schema", no_schema, "geography/test.jsonl"),
     ]:
-        scores = score(*run(nlp, data / path, answer=True))
+        if not has_graph(folder := (data / path).parent):
+            continue
+        scores = score(*run(pipeline(folder, *parts), data / path, answer=True))
         keys = ("hits_at_1", "answers_exact", "exact_when_answered", "micro_f")
         rows.append([name, *(scores[key] for key in keys)])
     header = ["data", "hits@1", "exact", "exact among answered", "micro-F"]
     print_table("Answers, on test", header, rows)
     rows = []
-    for name, nlp, path in [
-        ("movies on geography", movies, "geography/test.jsonl"),
-        ("geography on movies", geography, "movies/test.jsonl"),
-        ("movies on movies", movies, "movies/test.jsonl"),
-    ]:
-        found = run(nlp, data / path, answer=True)[1]
+    for trained, asked in [("movies", "geography"), ("geography", "movies"), ("movies", "movies")]:
+        name, path = f"{trained} on {asked}", data / asked / "test.jsonl"
+        if not (has_graph(data / trained) and path.exists()):
+            continue
+        found = run(pipeline(data / trained), path, answer=True)[1]
         silent = np.mean([not row["answers"] for row in found])
         rows.append([name, f"{silent:.1%}", f"{np.mean([bool(r['columns']) for r in found]):.1%}"])
     print_table("Abstaining, on test", ["pipeline and questions", "no answer", "a query"], rows)
@@ -138,7 +148,7 @@ def _mined(data: TrainingData) -> Wording:
 def evidence(folder: Path) -> None:
     """What documents and the log each add. DATA may also hold copies named like people-opaque."""
     rows = []
-    for path in sorted(path for name in SIMPLE for path in folder.glob(f"{name}*")):
+    for path in filter(has_graph, sorted(p for name in SIMPLE for p in folder.glob(f"{name}*"))):
         data = load_data(Inputs.from_settings(path, cache=DEFAULT_CACHE), "en")
         ending = SIMPLE[path.name.partition("-")[0]].removesuffix(".gz")
         gold = read_gold(next(path.glob(f"test{ending}*")))
@@ -151,6 +161,8 @@ def evidence(folder: Path) -> None:
 
 def labels(folder: Path) -> None:
     """Labels come from dev, and scores from test."""
+    if not has_graph(folder / "movies"):
+        return
     data = load_data(Inputs.from_settings(folder / "movies", cache=DEFAULT_CACHE), "en")
     base = read_up(data.name_index, _mined(data))
     test = read_gold(folder / "movies" / "test.jsonl")

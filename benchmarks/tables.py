@@ -50,7 +50,7 @@ def databases(gold: Path, count: int | None) -> Iterator[tuple[list[Path], list[
         questions[row["db"]].append(row)
     inline = gold.with_name(gold.name.replace(".jsonl", ".tables.jsonl"))
     tables = {table["db"]: table for table in read(inline)} if inline.exists() else {}
-    for name in sorted(questions)[:: len(questions) // count if count else 1][:count]:
+    for name in sorted(questions)[:: max(len(questions) // count, 1) if count else 1][:count]:
         home = gold.parent / "databases" / name
         with TemporaryDirectory() as scratch:
             files = sorted(home.iterdir()) if home.is_dir() else [home.with_name(f"{name}.sqlite")]
