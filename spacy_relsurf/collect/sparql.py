@@ -10,8 +10,7 @@ from tqdm import tqdm
 
 from ..errors import RelsurfError
 from ..graph.sources.files import open_text
-from ..graph.sources.rdf.literals import primary_tag
-from ..graph.sources.rdf.reader import DIRECT_CLAIM
+from ..graph.sources.rdf.labels import DIRECT_CLAIM, primary_tag
 from ..query.credentials import Service
 from .client import Client, PartialReplyError
 from .listing import Listing, Solution, read_solutions

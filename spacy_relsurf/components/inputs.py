@@ -107,7 +107,7 @@ def load_data(
     inputs: Inputs, lang: str, examples: Iterable[dict] = (), schema: Schema | None = None
 ) -> TrainingData:
     """Read every file before any learning starts, so that a bad one fails the run early."""
-    # The readers bring in polars, which a loaded pipeline does without.
+    # A loaded pipeline does without the readers.
     from ..graph.read import read_data
     from ..graph.schema_file import describe_graph
     from ..graph.sources.texts import read_questions, read_snippets

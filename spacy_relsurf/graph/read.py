@@ -15,10 +15,8 @@ from .schema_file import read_schema
 from .sources.frames import read_frame
 from .sources.given import Address, Frame, as_sources
 from .sources.postgres import read_postgres
-from .sources.rdf.reader import read_rdf
-from .sources.rdf.syntax import RDF_FORMATS, is_rdf
 from .sources.sheet import Sheet, sheet_of_rows
-from .sources.tables import DATABASE_FORMATS, TABLE_FORMATS, data_files, read_tables
+from .sources.tables import data_files, is_rdf, read_tables
 from .sources.triples import read_triples, triple_columns
 from .tables.assemble import assemble
 from .tables.declared_types import Stated
@@ -101,8 +99,7 @@ def _open(given: Any, options: ReadOptions, lang: str) -> _Found:
             if not sheets[-1].size:
                 raise RelsurfError(f"{source} holds no rows.")
         else:
-            formats = (*TABLE_FORMATS, *DATABASE_FORMATS, *RDF_FORMATS)
-            for path in data_files(source, formats) if source.is_dir() else [source]:
+            for path in data_files(source) if source.is_dir() else [source]:
                 if is_rdf(path, options):
                     found.rdf.append(path)
                 else:
@@ -132,6 +129,8 @@ def _build(
     for more in found.triples:
         facts.extend(more)
     if found.rdf:
+        from .sources.rdf.reader import read_rdf
+
         facts.extend(read_rdf(found.rdf, stated.schema.relations, options, lang))
     if not facts.columns:
         if len(found.sheets) == 1 and len(found.sheets[0].columns) == 1:
@@ -145,7 +144,7 @@ def _build(
         )
     schema = infer_schema(facts, stated.schema, set(stated.open_kinds), lang)
     graph, keys = build_graph(facts, schema, options, lang)
-    return graph, None if has_graph else view.tied(schema, keys)
+    return graph, None if has_graph else view.tied(graph, keys)
 
 
 def _warn(notes: Sequence[str]) -> None:

@@ -4,9 +4,11 @@ A graph is the same thing. Each type is a table keyed by its nodes' names, a rel
 per node is a column, and one with many is a list table.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -34,12 +36,14 @@ class Cells:
     codes: np.ndarray  # an int32 for each row: a position in `texts`, or BLANK
 
     @classmethod
-    def of(cls, rows: Sequence[str | None]) -> "Cells":
+    def of(cls, rows: Iterable[str | None]) -> "Cells":
         """Untyped cells, from a text for each row."""
-        texts = sorted(filter(None, set(rows)))
-        positions: dict[str | None, int] = {text: i for i, text in enumerate(texts)}
-        codes = np.array([positions.get(text, BLANK) for text in rows], dtype=np.int32)
-        return cls(Strings.of(texts), np.full(len(texts), np.nan), codes)
+        numbers: dict[str | None, int] = defaultdict(count(1).__next__, {None: 0, "": 0})
+        numbered = np.fromiter(map(numbers.__getitem__, rows), np.int32)
+        texts = sorted(filter(None, numbers))
+        codes = np.full(len(texts) + 1, BLANK, dtype=np.int32)
+        codes[np.fromiter(map(numbers.__getitem__, texts), np.int32)] = np.arange(len(texts))
+        return cls(Strings.of(texts), np.full(len(texts), np.nan), codes[numbered])
 
     @classmethod
     def of_rows(cls, rows: np.ndarray) -> "Cells":
@@ -53,9 +57,15 @@ class Cells:
         distinct = Cells.of([*texts, None])
         return replace(distinct, codes=distinct.codes[self.codes])
 
+    def take(self, rows: np.ndarray | slice = slice(None)) -> "Cells":
+        """Some rows, with only the texts that they hold."""
+        codes = self.codes[rows]
+        is_held = replace(self, codes=codes).counts() > 0
+        renumbered = np.append(np.cumsum(is_held) - 1, BLANK).astype(np.int32)
+        return Cells(self.texts.where(is_held), self.values[is_held], renumbered[codes])
+
     def row_texts(self) -> list[str | None]:
-        texts = [*self.texts, None]
-        return [texts[code] for code in self.codes.tolist()]
+        return np.array([*self.texts, None], dtype=object)[self.codes].tolist()
 
     def row_values(self) -> np.ndarray:
         return np.append(self.values, np.nan)[self.codes]
@@ -66,10 +76,10 @@ class Cells:
 
     def sample(self, size: int = 300) -> list[str]:
         """Some of the distinct texts, evenly spread."""
-        count = len(self.texts)
-        if count <= size:
+        total = len(self.texts)
+        if total <= size:
             return list(self.texts)
-        return [self.texts[i * count // size] for i in range(size)]
+        return [self.texts[i * total // size] for i in range(size)]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ class Strings:
         places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
         return Strings(self.data[places], offsets)
 
+    def where(self, is_kept: np.ndarray) -> "Strings":
+        """Like `take`, in far less memory."""
+        lengths = np.diff(self.offsets)
+        offsets = np.concatenate([[0], np.cumsum(lengths[is_kept])])
+        return Strings(self.data[np.repeat(is_kept, lengths)], offsets)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

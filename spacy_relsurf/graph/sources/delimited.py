@@ -1,18 +1,17 @@
 """CSV and other text with separators."""
 
 import csv
+import marshal
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-import polars as pl
-from babel import localedata, numbers
-
 from ...errors import RelsurfError
+from ..records import Cells
 from .files import file_format, open_text, plain_name
-from .grids import sheet_of_grid
+from .layout import sheet_of_grid
 from .sheet import Sheet, check_width
 
 MAX_CELL = 10_000_000
@@ -29,10 +28,12 @@ def read_delimited(path: Path, encoding: str | None, lang: str) -> Sheet:
 
 
 def _writes_decimal_commas(lang: str) -> bool:
+    from babel import localedata, numbers
+
     return localedata.exists(lang) and numbers.get_decimal_symbol(lang) == ","
 
 
-def _read_grid(path: Path, encoding: str | None) -> tuple[pl.DataFrame, str]:
+def _read_grid(path: Path, encoding: str | None) -> tuple[list[Cells], str]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     with open_text(path, encoding) as stream:
         top = list(islice(stream, _TOP_ROWS))
@@ -81,13 +82,16 @@ def _separator(lines: list[str], usual: str) -> str:
     return best if regularity(best)[0] else "\t"
 
 
-def _from_rows(rows: Iterator[list[str]], path: Path) -> pl.DataFrame:
+def _from_rows(rows: Iterator[list[str]], path: Path) -> list[Cells]:
+    """The cells wait as bytes, so that only one column at a time is held as Python's strings."""
     batches = []
     while batch := list(islice(rows, _BATCH)):
-        width = max(map(len, batch))
-        check_width(width, path)
-        if min(map(len, batch)) < width:
-            batch = [row + [""] * (width - len(row)) for row in batch]
-        columns = enumerate(zip(*batch, strict=True))
-        batches.append(pl.DataFrame([pl.Series(str(i), cells, pl.String) for i, cells in columns]))
-    return pl.concat(batches, how="diagonal") if batches else pl.DataFrame()
+        check_width(max(map(len, batch)), path)
+        columns = [marshal.dumps(cells, 2) for cells in zip_longest(*batch)]
+        batches.append((columns, [None] * len(batch)))
+
+    def parts(i: int) -> Iterator[Sequence[str | None]]:
+        return (marshal.loads(own[i]) if i < len(own) else blanks for own, blanks in batches)
+
+    width = max((len(columns) for columns, _ in batches), default=0)
+    return [Cells.of(chain.from_iterable(parts(i))) for i in range(width)]

@@ -1,22 +1,27 @@
-"""DuckDB files."""
+"""DuckDB files, and the columns of whatever else DuckDB reads."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import polars as pl
+import duckdb
 
 from ...errors import RelsurfError
-from ..records import Link
-from .frames import polars_columns
-from .sheet import Sheet, check_width, distinct_names, noting_views, quoted
+from ..records import Cells, Link
+from .frames import Typed
+from .sheet import Sheet, Stored, check_width, distinct_names, noting_views, quoted
+from .typed import cells_of_values
+
+SETTINGS: Any = {"autoinstall_known_extensions": False}
 
 _OWN = "database_name = current_database()"
+_NUMBERS = ("int", "integer", "float", "double", "decimal", "bignum")  # how their types' ids end
+_TEXTS = ("varchar", "enum", "uuid", "map", "union", "bit", "time with time zone")
+_ZONED = "TIMESTAMP WITH TIME ZONE"
 
 
 def read_duckdb(path: Path) -> list[Sheet]:
-    import duckdb
-
-    settings: Any = {"enable_external_access": False, "autoinstall_known_extensions": False}
+    settings = SETTINGS | {"enable_external_access": False}
     try:
         with duckdb.connect(path, read_only=True, config=settings) as database:
             listed = database.execute(
@@ -40,29 +45,22 @@ def _read_table(
     database: Any, table: tuple[str, str], titles: dict[tuple[str, str], str], path: Path
 ) -> Sheet:
     name, place = titles[table], ".".join(map(quoted, table))
-    where = f"WHERE {_OWN} AND schema_name = ? AND table_name = ?"
+    schema, own_name = map(sql_text, table)
+    where = f"WHERE {_OWN} AND schema_name = {schema} AND table_name = {own_name}"
     (size,) = database.execute(f"SELECT count(*) FROM {place}").fetchone()
     sheet = Sheet(f"{path}, table {name}", name, {}, size, database=str(path))
     query = f"SELECT column_name, data_type FROM duckdb_columns() {where} ORDER BY column_index"
-    listed = database.execute(query, table).fetchall()
+    listed = database.execute(query).fetchall()
     check_width(len(listed), sheet.source)
     for column, declared in listed:
-        values = quoted(column)
-        if declared == "INTERVAL":
-            values = f"CAST(epoch({values}) * 1000 AS BIGINT)"
-        elif declared.startswith(("MAP", "UNION", "BIT", "TIME WITH")) or declared == "UUID":
-            values = f"CAST({values} AS VARCHAR)"
-        read = pl.DataFrame(database.sql(f"SELECT {values} FROM {place}")).to_series()
-        read = read.cast(pl.Duration("ms")) if declared == "INTERVAL" else read
-        if read.dtype == pl.Binary:
+        if declared == "BLOB":
             sheet.notes.append(f"{sheet.source}: left out {column}, which holds binary data.")
-        for title, cells, stored in polars_columns(read.rename(column)):
+        for title, cells, stored in read_column(database, quoted(column), place, column):
             title = distinct_names([*sheet.columns, title])[-1]
             sheet.columns[title], sheet.stored[title] = cells, stored
     constraints = database.execute(
         "SELECT constraint_type, constraint_column_names, referenced_table, "
-        f"referenced_column_names FROM duckdb_constraints() {where} ORDER BY constraint_index",
-        table,
+        f"referenced_column_names FROM duckdb_constraints() {where} ORDER BY constraint_index"
     )
     for kind, columns, target, ends in constraints.fetchall():
         if kind == "PRIMARY KEY" and set(columns) <= set(sheet.columns):
@@ -71,3 +69,46 @@ def _read_table(
             title = titles.get((table[0], target), target)
             sheet.links.append(Link(name, tuple(columns), title, tuple(ends)))
     return sheet
+
+
+def sql_text(text: str) -> str:
+    """In place of a parameter, for which DuckDB would import pandas."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def read_column(database: Any, values: str, place: str, title: str) -> Iterator[Typed]:
+    """The cells of an SQL expression. One of structures gives a column for each field."""
+    [kind] = database.sql(f"SELECT {values} FROM {place}").types
+    if kind.id == "struct":
+        for i, (name, _) in enumerate(kind.children, 1):
+            part = f"struct_extract_at({values}, {i})"
+            yield from read_column(database, part, place, f"{title} {name}")
+    elif written := _as_text(values, kind.id):
+        texts = database.sql(f"SELECT {written[0]} AS text FROM {place}").fetchnumpy()["text"]
+        yield title, Cells.of(texts.tolist()), written[1]
+    elif kind.id != "blob":
+        if _ZONED in str(kind):  # which only pytz could hand over
+            values = f"CAST({values} AS {str(kind).replace(_ZONED, 'TIMESTAMP')})"
+        elif kind.id == "interval":
+            values = f"to_seconds(epoch({values}))"
+        rows = database.sql(f"SELECT {values} FROM {place}").fetchall()
+        yield title, *cells_of_values([value for (value,) in rows])
+
+
+def _as_text(values: str, kind: str) -> tuple[str, Stored] | None:
+    """SQL that writes the values as `text_of` would, for the types that most columns have."""
+    text = f"CAST({values} AS VARCHAR)"
+    if kind in _TEXTS:
+        return text, "text"
+    if kind.endswith(_NUMBERS):
+        number = f"CASE WHEN suffix({text}, '.0') THEN {text}[:-3] ELSE {text} END"
+        return f"CASE WHEN NOT suffix({text}, 'nan') THEN {number} END", "number"
+    if kind == "date":
+        moment = text
+    elif kind.startswith("timestamp"):
+        full = f"strftime({values}, '%Y-%m-%d %H:%M:%S.%n')"
+        moment = rf"regexp_replace({full}, '( 00:00:00)?\.0{{9}}$|(000)+$', '')"
+    else:
+        return None
+    # A database's date "infinity" becomes a blank.
+    return f"CASE WHEN year({values}) BETWEEN 1 AND 9999 THEN {moment} END", "date"

@@ -7,8 +7,8 @@ from typing import Any
 from ...errors import RelsurfError
 from ..words import NAME_WORDS
 from .files import plain_name, read_json_records
-from .frames import tidy_cells
 from .sheet import Sheet, check_width, distinct_names
+from .tidying import tidy_cells
 from .typed import cells_of_values
 
 

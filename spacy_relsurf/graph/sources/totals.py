@@ -4,9 +4,10 @@ import re
 from functools import cache
 
 import numpy as np
-import polars as pl
 
 from ...values.amounts import parse_value
+from ..records import BLANK, Cells
+from .grid import Grid
 
 _WORDS = r"(grand |sub[- ]?)?(totals?|sum|summe|gesamt|zwischensumme)"
 _LABEL = rf"(?i)^({_WORDS}|average|mean)\s*:?$"
@@ -14,29 +15,31 @@ _PHRASE = rf"(?i)^{_WORDS}\b|\b{_WORDS}:?$"
 _REMARK = re.compile(
     r"(?i)(sources?|notes?|\w+ed( on| by| at)?)\s*:|[*†©]|\W+$|\(?\d+ (rows|records)"
 )
+_NOT_IN_NUMBERS = re.compile(r"[^\d.,-]")
+_STEMS = (b"total", b"sum", b"gesamt", b"average", b"mean")  # one is in each label and phrase
 _LABEL_COLUMNS = 3
 _NESTED = 50  # how many earlier subtotals a total may reach back over
 
 
-def find_totals(body: pl.DataFrame, unknown: str | None) -> list[int]:
+def find_totals(body: Grid, unknown: str | None) -> list[int]:
     """A name such as Total may be a record's, so the row's other cells must agree."""
-    start = body[:, :_LABEL_COLUMNS]
-    is_labelled = pl.any_horizontal(pl.all().str.contains(f"{_LABEL}|{_PHRASE}"))
-    candidates = start.select(is_labelled).to_series().arg_true().to_list()
+    is_labelled = np.any([_labelled_rows(cells) for cells in body.columns[:_LABEL_COLUMNS]], axis=0)
+    candidates = np.flatnonzero(is_labelled).tolist()
     last = len(body) - 1
-    if last > 2 and last not in candidates and body[last, 0] is None:
+    if last > 2 and last not in candidates and body.row(last)[0] is None:
         candidates.append(last)
     if not candidates:
         return []
-    usual = [column.null_count() <= len(candidates) + 0.1 * len(body) for column in body]
+    blanks = ((cells.codes == BLANK).sum() for cells in body.columns)
+    usual = [count <= len(candidates) + 0.1 * len(body) for count in blanks]
 
     @cache
     def amounts(column: int) -> np.ndarray:
         """Under each decimal mark, since the file's is not settled yet."""
-        texts = body[:, column].str.replace(r"\(", "-").str.replace_all(r"[^\d.,-]", "")
-        readings = (texts.str.replace_all(",", ""), texts.str.replace_all(r"\.", ""))
-        numbers = [r.str.replace(",", ".").cast(pl.Float64, strict=False) for r in readings]
-        return np.array([number.fill_null(0).to_numpy() for number in numbers])
+        cells = body.columns[column]
+        texts = [_NOT_IN_NUMBERS.sub("", text.replace("(", "-", 1)) for text in [*cells.texts, ""]]
+        numbers = [[_number(text.replace(mark, "")) for text in texts] for mark in ",."]
+        return np.array(numbers, dtype=np.float64)[:, cells.codes]
 
     @cache
     def running(column: int) -> np.ndarray:
@@ -78,21 +81,38 @@ def find_totals(body: pl.DataFrame, unknown: str | None) -> list[int]:
     return totals
 
 
+def _labelled_rows(cells: Cells) -> np.ndarray:
+    """The texts' bytes are searched at one go, since a pattern is too slow for each of millions."""
+    lower = cells.texts.data.tobytes().lower()
+    places = [found.start() for stem in _STEMS for found in re.finditer(stem, lower)]
+    codes = set(np.searchsorted(cells.texts.offsets, places, side="right") - 1)
+    texts = {code: cells.texts[code] for code in codes}
+    labels = [c for c, text in texts.items() if re.match(_LABEL, text) or re.search(_PHRASE, text)]
+    return np.isin(cells.codes, labels)
+
+
+def _number(digits: str) -> float:
+    try:
+        return float(digits.replace(",", "."))
+    except ValueError:
+        return 0
+
+
 def _is_amount(text: str) -> bool:
     return bool(parse_value(text))
 
 
-def count_remarks(body: pl.DataFrame, row_numbers: pl.Series) -> int:
+def count_remarks(body: Grid) -> int:
     """How many last rows are remarks. A lone cell may also be a record that has only a name."""
-    rows = body.tail(20).rows()
+    rows = body[-20:].rows()
     lone = 0
     while lone < len(rows) - 1 and sum(map(bool, rows[-1 - lone])) == 1 and body.width > 1:
         lone += 1
-    steps = row_numbers.tail(len(rows)).diff().to_list()
+    steps = np.diff(body.numbers[-20:], prepend=body.numbers[-len(rows)] - 1)
     for place in range(len(rows) - lone, len(rows)):
         text = next(filter(None, rows[place]))
         above = rows[place - 1]
-        is_apart = steps[place] > 1 and steps[place - 1] in (None, 1)
+        is_apart = steps[place] > 1 and steps[place - 1] == 1
         is_prose = len(text.split()) > 2 and rows[place][0] and _is_amount(above[0] or "")
         if is_apart or is_prose or _REMARK.match(text) or re.match(_LABEL, above[0] or ""):
             return len(rows) - place

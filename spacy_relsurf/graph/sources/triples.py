@@ -1,11 +1,12 @@
 """Tables with a row for each fact."""
 
-import polars as pl
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
 
 from ...errors import RelsurfError
 from ..triples.facts import Column, Facts
 from ..words import snake_case
-from .frames import series_of
 from .sheet import ITEM_BREAK, MAX_COLUMNS, Sheet
 
 _HEADERS = (
@@ -27,26 +28,32 @@ def triple_columns(sheet: Sheet) -> list[str] | None:
 
 
 def read_triples(sheet: Sheet, headers: list[str]) -> Facts:
-    ends = dict(zip(("subject", "relation", "object"), headers, strict=True))
-    rows = pl.DataFrame({end: series_of(sheet.columns[name]) for end, name in ends.items()})
-    for end, name in ends.items():
-        if sheet.stored.get(name) == "list":
-            rows = rows.with_columns(pl.col(end).str.split(ITEM_BREAK)).explode(end)
-    whole = rows.drop_nulls()
-    if len(whole) < len(rows):
-        sheet.notes.append(
-            f"{sheet.source}: left out {len(rows) - len(whole):,} rows with a blank."
-        )
-    check_relation_count(whole["relation"].n_unique(), sheet.source)
-    groups = whole.partition_by("relation", as_dict=True, include_key=False)
-    return Facts(
-        [
-            Column(
-                snake_case(name) or "relation", pairs, sheet.source, decimal_mark=sheet.decimal_mark
-            )
-            for (name,), pairs in groups.items()
-        ]
-    )
+    ends: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))  # by relation
+    blanks = 0
+    for subject, relation, object_ in _rows(sheet, headers):
+        if subject and relation and object_:
+            subjects, objects = ends[relation]
+            subjects.append(subject)
+            objects.append(object_)
+        else:
+            blanks += 1
+    if blanks:
+        sheet.notes.append(f"{sheet.source}: left out {blanks:,} rows with a blank.")
+    check_relation_count(len(ends), sheet.source)
+    columns = [
+        Column(snake_case(name) or "relation", *keys, sheet.source, decimal_mark=sheet.decimal_mark)
+        for name, keys in ends.items()
+    ]
+    return Facts(columns)
+
+
+def _rows(sheet: Sheet, headers: list[str]) -> Iterator[tuple[str | None, ...]]:
+    """A cell that holds a list gives a row for each item."""
+    columns = [sheet.columns[name].row_texts() for name in headers]
+    if "list" not in map(sheet.stored.get, headers):
+        return zip(*columns, strict=True)
+    items = ([(text or "").split(ITEM_BREAK) for text in column] for column in columns)
+    return (row for cells in zip(*items, strict=True) for row in product(*cells))
 
 
 def check_relation_count(count: int, source: str) -> None:

@@ -10,15 +10,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import RelsurfError
 from ...values.units import currency
+from ..records import Cells
 from ..tables.kinds import read_header
 from ..words import snake_case, word_set
 from .files import file_format, open_bytes, plain_name
-from .grids import sheet_of_grid
+from .layout import sheet_of_grid
 from .sheet import Sheet, check_width
 from .typed import text_of
 
@@ -171,8 +171,8 @@ def _sheet(grid: Grid, formats: dict[int, str], source: str, name: str) -> Sheet
         shown = {v: _shown(v, formats.get(i, "")) for v in values if type(v) in (int, float)}
         numbers.update(shown.values())
         texts = [shown[v] if type(v) in (int, float) else text_of(v) for v in values]
-        columns.append(pl.Series(str(i), texts, pl.String))
-    sheet = sheet_of_grid(pl.DataFrame(columns), source, name, unknown=_UNSAVED)
+        columns.append(Cells.of(texts))
+    sheet = sheet_of_grid(columns, source, name, unknown=_UNSAVED)
     for title, cells in sheet.columns.items():
         texts = list(cells.texts)
         if _UNSAVED in texts:

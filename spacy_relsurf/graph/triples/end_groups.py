@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 
 from ..schema import OBJECT
 from ..tables.people import PERSON, look_like_people
@@ -18,13 +17,13 @@ _YES_NO = word_set("yes no y n true false t f x ja nein oui non sí si")
 
 @dataclass
 class Group:
-    parts: list[pl.Series]  # of keys
+    parts: list[list[str]]  # of keys
     root: str = ""
     ends: list[tuple[Column, int]] = field(default_factory=list)  # those that lack a type
     is_given: bool = False
 
-    def keys(self) -> pl.Series:
-        return pl.concat(self.parts).unique()
+    def __post_init__(self) -> None:
+        self.keys: set[str] = set().union(*self.parts)
 
     def relations(self, side: int) -> list[str]:
         """Their names, the largest first."""
@@ -32,6 +31,7 @@ class Group:
 
     def absorb(self, other: "Group") -> None:
         self.parts += other.parts
+        self.keys |= other.keys
         self.ends += other.ends
 
 
@@ -40,7 +40,7 @@ def group_ends(typed: list[Group], loose: list[Group], facts: Facts) -> list[Gro
     if not loose:
         return typed
     candidates = [*typed, *loose]
-    hashes = [group.keys().hash().to_numpy() for group in candidates]
+    hashes = [np.fromiter(map(hash, group.keys), np.int64) for group in candidates]
     distinct, numbers = np.unique(np.concatenate(hashes), return_inverse=True)
     members = np.split(numbers, np.cumsum([len(part) for part in hashes])[:-1])
     owners = np.full((len(distinct), _KINDS_PER_KEY), -1, dtype=np.int32)
@@ -69,7 +69,7 @@ def group_ends(typed: list[Group], loose: list[Group], facts: Facts) -> list[Gro
 
 
 def _overlap(new: Group, size: int, group: Group, group_size: int, shared: int) -> float:
-    if size < 5 and _YES_NO.issuperset(new.keys().str.to_lowercase()):
+    if size < 5 and _YES_NO.issuperset(map(str.lower, new.keys)):
         return 0
     # A catalogue's column is joined to its items while the table is read.
     is_catalogue = all(column.subject_type and not column.iri for column, _ in new.ends)
@@ -85,8 +85,9 @@ def _overlap(new: Group, size: int, group: Group, group_size: int, shared: int) 
 def _gather_alike(groups: list[Group]) -> list[Group]:
     """A relation's two ends are one kind of thing if their names end alike: "Co", "Ltd"."""
 
-    def endings(group: Group) -> pl.Series:
-        return group.keys().str.extract(r" (\p{L}+)\.?$")
+    def share(group: Group, other: Group) -> float:
+        known = set(_endings(other))
+        return sum(word in known for word in _endings(group)) / len(group.keys)
 
     kept = list(groups)
     for group in (group for group in groups if not group.root):
@@ -94,23 +95,24 @@ def _gather_alike(groups: list[Group]) -> list[Group]:
         for other in kept:
             if other is group or other.root or not any(id(c) in columns for c, _ in other.ends):
                 continue
-            ends = endings(group), endings(other)
-            shares = (a.is_in(b.implode()).sum() / len(a) for a, b in (ends, ends[::-1]))
-            if min(shares) >= _SAME_KIND:
+            if share(group, other) >= _SAME_KIND and share(other, group) >= _SAME_KIND:
                 other.absorb(group)
                 kept = [rest for rest in kept if rest is not group]
                 break
     return kept
 
 
+def _endings(group: Group) -> list[str]:
+    parts = (key.removesuffix(".").rpartition(" ") for key in group.keys)
+    return [word for _, space, word in parts if space and word.isalpha()]
+
+
 def _gather_people(groups: list[Group], facts: Facts) -> list[Group]:
     """People are one kind of thing even where their columns have no name in common."""
-    samples = [[] if group.root else sample(group.keys()) for group in groups]
-    names = facts.names([key for keys in samples for key in keys])
     people = next((group for group in groups if group.root == PERSON), None)
     kept = []
-    for group, keys in zip(groups, samples, strict=True):
-        if look_like_people([names.get(key, key) for key in keys]):
+    for group in groups:
+        if not group.root and look_like_people(facts.names(sample(group.keys))):
             if people:
                 people.absorb(group)
                 continue

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-import polars as pl
+import regex
 
 from ...errors import RelsurfError
 from ..schema import OBJECT, SUBJECT, Relation, Schema, ValueKind
@@ -11,6 +11,8 @@ from ..words import ITEM, LINKING_WORDS, shared_word, snake_case, type_of_relati
 from .end_groups import Group, group_ends
 from .facts import Column, Facts
 from .measures import infer_kind
+
+_BRACKETED_WORD = regex.compile(r"\(.*?(\p{L}+)\)$")
 
 
 def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
@@ -47,7 +49,7 @@ def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -
 
 def _kind(name: str, column: Column, lang: str) -> ValueKind | None:
     is_settled = column.kind or column.is_read
-    return column.kind if is_settled else infer_kind(name, column.keys(OBJECT), lang)
+    return column.kind if is_settled else infer_kind(name, column.objects, lang)
 
 
 def _given_relation(column: Column, given: Schema) -> Relation | None:
@@ -82,7 +84,7 @@ def _check_kinds(schema: Schema, given: Schema) -> None:
 
 
 def _cluster(facts: Facts, schema: Schema, fixed: set[str], values: set[int]) -> list[Group]:
-    typed: dict[str, list[pl.Series]] = {}
+    typed: dict[str, list[list[str]]] = {}
     untyped: dict[tuple[str, str, int], list[Column]] = {}
     for column in facts.columns:
         for side, name in enumerate((column.subject_type, column.object_type)):
@@ -145,14 +147,13 @@ def _subject_name(group: Group, facts: Facts) -> str | None:
 
 def _word_after_names(group: Group, facts: Facts) -> str | None:
     """The word that the graph's own names add to the group's: `X (1997 kind)`, or `X kind`."""
-    keys = group.keys()
-    names = keys.replace(facts.names(keys.to_list()))
-    bracketed = names.str.extract(r"\(.*?(\p{L}+)\)$")
-    following = facts.last_words.filter(pl.col("start").is_in(names.implode()))["word"]
-    for words in (bracketed.drop_nulls(), following):
-        counts = words.rename("word").value_counts().sort("count", "word", descending=True)
-        if len(counts) and counts["count"][0] >= max(3, 0.6 * len(words)):
-            return snake_case(counts["word"][0])
+    names = facts.names(group.keys)
+    bracketed = (found[1] for name in names if (found := _BRACKETED_WORD.search(name)))
+    following = (word for name in set(names) for word in facts.last_words.get(name, ()))
+    for words in map(Counter, (bracketed, following)):
+        count, word = max(((count, word) for word, count in words.items()), default=(0, ""))
+        if count >= max(3, 0.6 * words.total()):
+            return snake_case(word)
     return None
 
 

@@ -2,18 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
-import polars as pl
 
 from ...errors import RelsurfError
 from ...values.dates import parse_date
 from ...values.days import from_seconds, pack, unpack
 from .. import records
 from ..options import ReadOptions
-from ..schema import OBJECT, Schema, ValueKind
-from ..sources.frames import cells_of
+from ..schema import Schema, ValueKind
 from ..tables import kinds
 from ..tables.cells import read_cells, respell
 from ..tables.notation import settle_notations
@@ -22,7 +21,7 @@ from .facts import Column, sample
 logger = logging.getLogger(__name__)
 
 
-def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
+def infer_kind(name: str, texts: Iterable[str], lang: str) -> ValueKind | None:
     """The kind of value that a relation's objects are, or None if they are names."""
     written = sample(texts)
     kind = kinds.infer_kind(name, written, lang)
@@ -32,11 +31,11 @@ def infer_kind(name: str, texts: pl.Series, lang: str) -> ValueKind | None:
 
 def tidy_values(column: Column, kind: ValueKind) -> None:
     """Drops the facts whose object stands for no value, and spells out a spreadsheet's dates."""
-    texts = column.keys(OBJECT)
-    odd = texts.filter(texts.str.contains(rf"{kinds.NO_VALUE}|^\d{{5}}([.,]\d+)?$")).unique()
-    changes = {text: new for text in odd if (new := respell(text, kind)) != text}
+    changes = {text: new for text in set(column.objects) if (new := respell(text, kind)) != text}
     if changes:
-        column.pairs = column.pairs.with_columns(texts.replace(changes)).drop_nulls()
+        objects = [changes.get(text, text) for text in column.objects]
+        column.subjects = list(compress(column.subjects, objects))
+        column.objects = list(filter(None, objects))
 
 
 def measure(
@@ -44,18 +43,16 @@ def measure(
 ) -> dict[str, dict[str, float]]:
     """For each type of value, the numbers of its texts."""
     numbers: dict[str, dict[str, float]] = defaultdict(dict)
-    unread: dict[str, list[tuple[Column, pl.Series]]] = defaultdict(list)
+    unread: dict[str, list[tuple[Column, list[str]]]] = defaultdict(list)
     for column in columns:
         if kind := schema.kinds.get(column.object_type):
             known = column.values if kind == column.kind else {}
             numbers[column.object_type] |= known
-            texts = column.keys(OBJECT)
-            texts = texts.filter(~texts.is_in(pl.Series(list(known), dtype=pl.String).implode()))
-            if len(texts):
+            if texts := [text for text in column.objects if text not in known]:
                 unread[column.object_type].append((column, texts))
     by_source = defaultdict(list)
-    for (column, texts), *others in unread.values():
-        cells = cells_of(pl.concat([texts, *(more for _, more in others)]))
+    for parts in unread.values():
+        column, cells = parts[0][0], records.Cells.of(text for _, texts in parts for text in texts)
         by_source[column.source, column.decimal_mark].append((column, cells))
     for (source, mark), listed in by_source.items():
         named = [(column.name, cells.texts) for column, cells in listed]
@@ -75,13 +72,9 @@ def measure(
     return numbers
 
 
-def graph_values(
-    column: records.Column, cells: records.Cells, lang: str, rows: np.ndarray | slice = slice(None)
-) -> dict[str, float]:
-    """The texts of some rows, with their numbers as `Graph.values` has them."""
-    used = np.unique(cells.codes[rows])
-    used = used[used >= 0]
-    texts, values = list(cells.texts.take(used)), cells.values[used]
+def graph_values(column: records.Column, cells: records.Cells, lang: str) -> dict[str, float]:
+    """The texts, with their numbers as `Graph.values` has them."""
+    texts, values = list(cells.texts), cells.values
     if column.kind == "year":
         values = pack(values)
     elif column.kind == "date":

@@ -1,72 +1,102 @@
 """Giving namesakes a trailing bracket that tells a person which is which."""
 
-import polars as pl
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from ..records import BLANK, Cells
 from ..schema import Schema
 
 _LONGEST_HINT = 40
+_YEAR = re.compile(r"\b\d{4}\b")
+_BRACKETS = str.maketrans("", "", "()")
 
 
-def tell_apart(nodes: pl.DataFrame, triples: pl.DataFrame, schema: Schema) -> pl.DataFrame:
-    """Nodes in order of number, with names that are distinct within each root type."""
-    clashing = nodes.filter(_clashes()).select("node", "root", "name", "id", "key")
-    if clashing.is_empty():
-        return nodes
-    names = nodes["name"].clone()
-    hints = _best_hints(clashing, _hints(clashing, nodes, triples, schema))
-    named = clashing.join(hints, on="node", how="left").sort("id", "key")
-    # Those that still clash add a short id, or failing that a number.
-    tied = pl.len().over("root", "name", "hint") > 1
-    short_id = pl.col("id").str.extract(r"([^/#]+)/?$")
-    # For all or for none, since one's id could be another's number.
-    is_telling = (short_id.drop_nulls().n_unique() == pl.len()).over("root", "name", "hint")
-    ordinal = pl.int_range(1, pl.len() + 1).over("root", "name", "hint").cast(pl.String)
-    extra = pl.when(tied | pl.col("hint").is_null()).then(
-        pl.when(is_telling).then(short_id).otherwise(ordinal)
-    )
-    bracket = pl.concat_str("hint", extra, separator=", ", ignore_nulls=True)
-    named = named.with_columns(
-        name=pl.col("name") + " (" + bracket.str.replace_all(r"[()]", "") + ")"
-    )
-    # A name that only refers to the namesakes stays bare: it might be any of them.
-    is_reference = pl.col("key") == names.gather(named["node"])
-    named = named.filter(~is_reference)
-    renamed = nodes.with_columns(name=names.scatter(named["node"], named["name"]))
+class Nodes(NamedTuple):
+    keys: list[str]
+    names: list[str]
+    ids: list[str]
+    by_root: list[range]  # the nodes of each root type
+
+
+def tell_apart(nodes: Nodes, triples: np.ndarray, schema: Schema) -> None:
+    """Makes the names distinct within each root type."""
+    if not (groups := list(_namesakes(nodes))):
+        return
+    hints = _best_hints(groups, nodes.names, triples, schema)
+    for group in groups:
+        alike = defaultdict(list)
+        for node in group:
+            alike[hints.get(node)].append(node)
+        for hint, tied in alike.items():
+            marks = [None] if hint and len(tied) == 1 else _marks([nodes.ids[n] for n in tied])
+            for node, mark in zip(tied, marks, strict=True):
+                # A name that only refers to the namesakes stays bare: it might be any of them.
+                if nodes.keys[node] != nodes.names[node]:
+                    bracket = ", ".join(filter(None, [hint, mark])).translate(_BRACKETS)
+                    nodes.names[node] += f" ({bracket})"
     # One's hint may be another's id or number. Numbers alone then part them.
-    while len(again := renamed.filter(_clashes()).sort("id", "key")):
-        ordinal = pl.int_range(1, pl.len() + 1).over("root", "name").cast(pl.String)
-        numbered = again.select(pl.col("name") + " (" + ordinal + ")").to_series()
-        renamed = renamed.with_columns(
-            name=renamed["name"].clone().scatter(again["node"], numbered)
-        )
-    return renamed
+    while groups := list(_namesakes(nodes)):
+        for group in groups:
+            for number, node in enumerate(group, 1):
+                nodes.names[node] += f" ({number})"
 
 
-def _clashes() -> pl.Expr:
-    return pl.len().over("root", "name") > 1
+def _namesakes(nodes: Nodes) -> Iterator[list[int]]:
+    for own in nodes.by_root:
+        counts = Counter(nodes.names[own.start : own.stop])
+        groups = defaultdict(list)
+        for node in own if len(counts) < len(own) else ():
+            if counts[nodes.names[node]] > 1:
+                groups[nodes.names[node]].append(node)
+        for group in groups.values():
+            yield sorted(group, key=lambda node: (nodes.ids[node], nodes.keys[node]))
 
 
-def _hints(
-    clashing: pl.DataFrame, nodes: pl.DataFrame, triples: pl.DataFrame, schema: Schema
-) -> pl.DataFrame:
-    """Each node's short facts, one for each relation, with a rank: years, names, other values."""
-    kinds = [schema.value_kind(relation) for relation in range(len(schema.relations))]
-    ranks = pl.Series([0 if kind == "date" else 2 if kind else 1 for kind in kinds])
-    facts = triples.filter(pl.col("subject").is_in(clashing["node"].implode()))
-    text, rank = nodes["name"].gather(facts["object"]), ranks.gather(facts["relation"])
-    facts = facts.select("relation", node="subject", hint=text, rank=rank)
-    year = pl.col("hint").str.extract(r"\b(\d{4})\b")
-    facts = facts.with_columns(hint=pl.coalesce(pl.when(pl.col("rank") == 0).then(year), "hint"))
-    facts = facts.filter(pl.col("hint").str.len_chars() <= _LONGEST_HINT)
-    return facts.group_by("node", "relation", "rank").agg(pl.col("hint").min())
+def _marks(ids: list[str]) -> list[str]:
+    """Short ids, or failing that numbers: for all, since one's id could be another's number."""
+    short = [code.removesuffix("/").rpartition("/")[2].rpartition("#")[2] for code in ids]
+    is_telling = len(set(short) - {""}) == len(ids)
+    return short if is_telling else [str(number + 1) for number in range(len(ids))]
 
 
-def _best_hints(clashing: pl.DataFrame, hints: pl.DataFrame) -> pl.DataFrame:
+def _best_hints(
+    groups: list[list[int]], names: list[str], triples: np.ndarray, schema: Schema
+) -> dict[int, str | None]:
     """For each set of namesakes, the facts of the relation that separates the most of them."""
-    hints = hints.join(clashing, on="node")
-    choices = hints.group_by("root", "name", "relation", "rank").agg(
-        separated=pl.col("hint").n_unique()
-    )
-    best = choices.sort(-pl.col("separated").cast(pl.Int64), "rank", "relation")
-    best = best.unique(["root", "name"], keep="first")
-    return hints.join(best, on=["root", "name", "relation"]).select("node", "hint")
+    group_of = np.full(len(names), BLANK)
+    group_of[np.concatenate(groups)] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    facts = triples[group_of[triples[:, 0]] != BLANK]
+    facts = facts[np.argsort(facts[:, 1], kind="stable")]
+    relations, starts = np.unique(facts[:, 1], return_index=True)
+    parts = dict(zip(relations.tolist(), np.split(facts, starts[1:]), strict=False))
+    # Among equals, years come first, then names, then other values.
+    ranks = {r: {"date": 0, None: 1}.get(schema.value_kind(r), 2) for r in parts}
+    most, chosen = np.zeros(len(groups), dtype=np.int64), np.full(len(groups), BLANK)
+    offered = {}
+    for relation in sorted(parts, key=ranks.__getitem__):
+        own, hints = offered[relation] = _hints(parts[relation], names, ranks[relation] == 0)
+        _, distinct = np.unique(group_of[own] << 32 | hints.codes, return_index=True)
+        separated = np.bincount(group_of[own[distinct]], minlength=len(groups))
+        chosen[separated > most], most = relation, np.maximum(separated, most)
+    best: dict[int, str | None] = {}
+    for relation, (own, hints) in offered.items():
+        is_chosen = chosen[group_of[own]] == relation
+        best.update(zip(own[is_chosen].tolist(), hints.take(is_chosen).row_texts(), strict=True))
+    return best
+
+
+def _hints(facts: np.ndarray, names: list[str], is_date: bool) -> tuple[np.ndarray, Cells]:
+    """The subjects that have a short object in one relation's facts, and the first of each's."""
+    objects, places = np.unique(facts[:, 2], return_inverse=True)
+    texts = [names[node] for node in objects.tolist()]
+    if is_date:
+        texts = [year[0] if (year := _YEAR.search(text)) else text for text in texts]
+    hints = Cells.of(text if len(text) <= _LONGEST_HINT else None for text in texts).take(places)
+    order = np.argsort(hints.codes)
+    order = order[hints.codes[order] != BLANK]
+    subjects, first = np.unique(facts[order, 0], return_index=True)
+    return subjects, hints.take(order[first])

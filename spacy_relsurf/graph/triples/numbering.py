@@ -1,109 +1,127 @@
 """Numbering the nodes of typed facts."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, count
+from typing import TypeVar
+
 import numpy as np
-import polars as pl
 
 from ..model import Graph
 from ..options import ReadOptions
-from ..schema import Schema
-from ..sources.frames import strings_of
-from .facts import Facts
+from ..schema import OBJECT, SUBJECT, Schema
+from ..strings import Strings
+from .facts import ANY_TYPE, Column, Facts
 from .measures import measure, tidy_values
-from .namesakes import tell_apart
+from .namesakes import Nodes, tell_apart
+
+Item = TypeVar("Item")
 
 
 def build_graph(
     facts: Facts, schema: Schema, options: ReadOptions, lang: str
-) -> tuple[Graph, pl.DataFrame]:
-    """The graph, and each node's root type and key."""
+) -> tuple[Graph, list[str]]:
+    """The graph, and each node's key."""
     for column in facts.columns:
         if kind := schema.kinds.get(column.object_type):
             tidy_values(column, kind)
-    numbers = _numbers(facts, schema, options, lang)
-    nodes, triples = _number_nodes(facts, schema)
-    nodes = nodes.join(_by_root(facts.entities, nodes, schema), on="node", how="left")
-    nodes = nodes.with_columns(pl.col("name").fill_null(pl.col("key")), pl.col("id").fill_null(""))
-    nodes = tell_apart(nodes.sort("node"), triples, schema).sort("root", "name", "id")
-    # An id that two nodes share identifies neither, though it still finds both as an alias.
-    nodes = nodes.with_columns(
-        id=pl.when(pl.len().over("root", "id") == 1).then("id").otherwise(pl.lit(""))
-    )
+    measured = measure(facts.columns, schema, options, lang)
+    numbering = _Numbering(facts, schema)
+    nodes, triples = numbering.nodes(), numbering.triples()
+    tell_apart(nodes, triples, schema)
     # Final numbers follow the names, so that the same facts in another format give the same arrays.
-    position = nodes["node"].arg_sort().cast(pl.Int32)
-    triples = triples.with_columns(
-        subject=position.gather(triples["subject"]), object=position.gather(triples["object"])
-    ).sort("subject", "relation", "object")
-    aliases = _by_root(facts.aliases, nodes, schema, keep_all=True)
-    aliases = aliases.with_columns(node=position.gather(aliases["node"])).unique()
-    aliases = aliases.filter(pl.col("alias") != nodes["name"].gather(aliases["node"]))
-    aliases = aliases.sort("node", "alias")
-    values = nodes.join(numbers, on=["root", "key"], how="left", maintain_order="left")["value"]
+    order = [node for own in nodes.by_root for node in sorted(own, key=nodes.names.__getitem__)]
+    position = np.argsort(np.array(order, dtype=np.int32)).astype(np.int32)
+    triples[:, ::2] = position[triples[:, ::2]]
+    values = np.full(len(order), np.nan)
+    for node, value in numbering.find(measured):
+        values[node] = value
+    aliases = sorted(
+        (position.item(node), alias)
+        for node, others in numbering.find(facts.aliases)
+        for alias in others
+        if alias != nodes.names[node]
+    )
+    aliases = list(dict.fromkeys(aliases))
+    keys, ids = [nodes.keys[node] for node in order], _own_ids(nodes)
     graph = Graph(
         schema,
-        strings_of(nodes["name"]),
-        strings_of(nodes["id"]),
-        nodes["root"].to_numpy().astype(np.int32),
-        values.fill_null(np.nan).to_numpy().copy(),
-        np.ascontiguousarray(triples.to_numpy(), dtype=np.int32),
-        strings_of(aliases["alias"]),
-        aliases["node"].to_numpy().astype(np.int32),
-        facts.origin and facts.origin.numbered(nodes["key"]),
+        Strings.of(map(nodes.names.__getitem__, order)),
+        Strings.of(map(ids.__getitem__, order)),
+        np.repeat(np.arange(len(nodes.by_root), dtype=np.int32), list(map(len, nodes.by_root))),
+        values[order],
+        _sorted_distinct(triples),
+        Strings.of(alias for _, alias in aliases),
+        np.array([node for node, _ in aliases], dtype=np.int32),
+        facts.origin and facts.origin.numbered(keys),
     )
-    return graph, nodes.select("root", "key")
+    return graph, keys
 
 
-def _number_nodes(facts: Facts, schema: Schema) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A node for each root type and key, and the distinct triples between them."""
-    positions = {(r.name, r.subject_type): i for i, r in enumerate(schema.relations)}
-    relations = [positions[column.name, column.subject_type] for column in facts.columns]
-    ends = pl.concat(
-        column.pairs.select(
-            root=pl.repeat(schema.end_roots[2 * relation + side], pl.len(), dtype=pl.Int32),
-            key=column.keys(side),
-        )
-        for side in range(2)
-        for column, relation in zip(facts.columns, relations, strict=True)
-    )
-    half = len(ends) // 2
-    roots = _root_numbers(facts.records["type"], schema)
-    ends = pl.concat(
-        [ends, facts.records.select(root=roots, key="key").filter(pl.col("root") >= 0)]
-    )
-    first = ends.with_row_index("row").select(pl.col("row").first().over("root", "key"))["row"]
-    is_first = first == pl.int_range(len(ends), eager=True)
-    numbers = (is_first.cum_sum() - 1).gather(first)
-    lengths = [len(column.pairs) for column in facts.columns]
-    triples = pl.DataFrame(
-        {
-            "subject": numbers[:half],
-            "relation": np.repeat(np.array(relations, dtype=np.int32), lengths),
-            "object": numbers[half : 2 * half],
+class _Numbering:
+    """A node for each root type and key. Those of one root have numbers that follow each other."""
+
+    def __init__(self, facts: Facts, schema: Schema) -> None:
+        self.facts, self.schema = facts, schema
+        positions = {(r.name, r.subject_type): i for i, r in enumerate(schema.relations)}
+        self.relations = [positions[column.name, column.subject_type] for column in facts.columns]
+        parts: dict[str, list] = {root: [] for root in schema.root_types}
+        for column in facts.columns:
+            for side, name in enumerate((column.subject_type, column.object_type)):
+                parts[schema.root(name)].append(column.keys(side))
+        for name, listed in facts.entities.items():
+            parts.get(schema.root(name), []).append(listed)
+        counter = count()
+        self.numbers = {
+            root: dict(zip(dict.fromkeys(chain(*keys)), counter, strict=False))
+            for root, keys in parts.items()
         }
-    )
-    return ends.filter(is_first).with_row_index("node"), triples.unique()
+
+    def find(self, listed: Mapping[str, Mapping[str, Item]]) -> Iterator[tuple[int, Item]]:
+        """What is listed by type and key, with the node in their place."""
+        for name, items in sorted(listed.items()):
+            for root in self.numbers if name == ANY_TYPE else [self.schema.root(name)]:
+                numbers = self.numbers.get(root, {})
+                for key in filter(items.__contains__, numbers):
+                    yield numbers[key], items[key]
+
+    def nodes(self) -> Nodes:
+        keys = [key for numbers in self.numbers.values() for key in numbers]
+        ends = np.cumsum([0, *map(len, self.numbers.values())]).tolist()
+        nodes = Nodes(keys, keys.copy(), [""] * len(keys), list(map(range, ends, ends[1:])))
+        named: dict[int, tuple[str, str]] = {}
+        for node, entity in self.find(self.facts.entities):
+            named[node] = max(entity, named.get(node, entity))
+            nodes.ids[node], nodes.names[node] = named[node]
+        return nodes
+
+    def triples(self) -> np.ndarray:
+        def end(column: Column, type_name: str, side: int) -> np.ndarray:
+            numbers = self.numbers[self.schema.root(type_name)]
+            return np.fromiter(map(numbers.__getitem__, column.keys(side)), np.int32)
+
+        parts = [
+            (
+                end(column, column.subject_type, SUBJECT),
+                np.full(len(column.subjects), relation, dtype=np.int32),
+                end(column, column.object_type, OBJECT),
+            )
+            for column, relation in zip(self.facts.columns, self.relations, strict=True)
+        ]
+        return np.concatenate([np.column_stack(part) for part in parts])
 
 
-def _root_numbers(types: pl.Series, schema: Schema) -> pl.Expr:
-    roots = {name: schema.root(name) for name in types.drop_nulls().unique()}
-    numbers = {n: schema.root_types.index(r) for n, r in roots.items() if r in schema.root_types}
-    return pl.col("type").replace_strict(numbers, default=-1, return_dtype=pl.Int32)
+def _own_ids(nodes: Nodes) -> list[str]:
+    """An id that two nodes share identifies neither, though it still finds both as an alias."""
+    ids = []
+    for own in nodes.by_root:
+        counts = Counter(listed := nodes.ids[own.start : own.stop])
+        ids += [code if counts[code] == 1 else "" for code in listed]
+    return ids
 
 
-def _by_root(
-    listed: pl.DataFrame, nodes: pl.DataFrame, schema: Schema, keep_all: bool = False
-) -> pl.DataFrame:
-    """Rows of `Facts.entities` or `Facts.aliases`, with a node in place of the type and key."""
-    root = _root_numbers(listed["type"], schema)
-    found = listed.join(nodes.select("node", "root", "key"), on="key")
-    found = found.filter(pl.col("type").is_null() | (root == pl.col("root")))
-    found = found.drop("type", "key", "root")
-    return found if keep_all else found.sort("id", "name").unique("node", keep="last")
-
-
-def _numbers(facts: Facts, schema: Schema, options: ReadOptions, lang: str) -> pl.DataFrame:
-    types = {"root": pl.Int32, "key": pl.String, "value": pl.Float64}
-    frames = [pl.DataFrame(schema=types)]
-    for name, numbers in sorted(measure(facts.columns, schema, options, lang).items()):
-        roots = np.full(len(numbers), schema.root_types.index(schema.root(name)))
-        frames.append(pl.DataFrame([roots, [*numbers], [*numbers.values()]], types, orient="col"))
-    return pl.concat(frames).unique(["root", "key"], keep="last")
+def _sorted_distinct(triples: np.ndarray) -> np.ndarray:
+    shape = triples.max(axis=0, initial=0) + 1
+    packed = np.sort(np.ravel_multi_index(tuple(triples.T), shape))
+    distinct = packed[np.diff(packed, prepend=-1) > 0]
+    return np.column_stack(np.unravel_index(distinct, shape)).astype(np.int32)

@@ -1,13 +1,13 @@
 """Records seen as facts: each record is a node, and each column a relation."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import polars as pl
 
+from ..model import Graph
 from ..records import BLANK, Dataset, Link, Table
-from ..schema import Schema
-from ..sources.frames import series_of
 from ..tables.declared_types import Stated
 from ..tables.identity import find_id, relation_name
 from ..tables.kinds import read_header, value_kind
@@ -29,7 +29,7 @@ class View:
     is_whole: bool = False  # however large
     facts: Facts = field(default_factory=Facts)
     relations: dict[tuple[str, str], Column] = field(default_factory=dict)  # by table and column
-    keys: dict[str, pl.Series] = field(default_factory=dict)  # of each row's node, by table
+    keys: dict[str, np.ndarray] = field(default_factory=dict)  # of each row's node, or None
 
     def __post_init__(self) -> None:
         dataset = self.dataset
@@ -86,36 +86,28 @@ class View:
         """A record's key is its name, with more after it if it has a namesake."""
         cells, rows = self.dataset.cells[table.name], self._in_view(table)
         id_column = self._id(table)
-        no_text = pl.Series([None] * len(rows), dtype=pl.String)
-        labels = [series_of(cells[name], rows).rename(name) for name in table.label]
-        label = pl.concat_str(labels or [no_text], separator=" ", ignore_nulls=True)
-        ids = series_of(cells[id_column], rows) if id_column else no_text
+        blanks = [None] * len(rows)
+        ids = cells[id_column].take(rows).row_texts() if id_column else blanks
+        labels = [cells[name].take(rows).row_texts() for name in table.label]
+        names = list(map(_record_name, rows.tolist(), ids, *labels))
         # Namesakes are numbered by their cells, so that the order of the rows doesn't matter.
-        ranks = np.lexsort([cells[name].codes[rows] for name in sorted(cells)]).argsort()
-        records = pl.select(label=label.replace("", None), id=ids, row=rows + 1, rank=ranks)
-        code, name = pl.col("id"), pl.col("name")
-        is_number = code.str.contains(r"^\d+$")
-        records = records.with_columns(
-            name=pl.coalesce(
-                pl.col("label").str.replace_all(r"\s*\n\s*", " "),
-                pl.when(is_number).then("#" + code).otherwise(code),
-                "#" + pl.col("row").cast(pl.String),
-            )
-        )
-        own = name + "\0" + pl.col("rank").cast(pl.String).str.zfill(9)
-        records = records.select(
-            type=pl.lit(table.type),
-            key=pl.when(name.is_duplicated()).then(own).otherwise(name),
-            name=name,
-            id=code.fill_null(""),
-        )
+        ranks = np.lexsort([cells[name].codes[rows] for name in sorted(cells)]).argsort().tolist()
+        counts = Counter(names)
+        keys = [
+            f"{name}\0{rank:09}" if counts[name] > 1 else name
+            for name, rank in zip(names, ranks, strict=True)
+        ]
+        records = zip(keys, ids, names, strict=True)
+        self.facts.entities[table.type] = {key: (code or "", name) for key, code, name in records}
         # On its own, a small number in a question is an amount.
-        spoken = pl.when(code.str.contains(r"^\d{1,3}$")).then("id " + code).otherwise(code)
-        aliases = records.filter(code != "").select("type", "key", alias=spoken)
-        self.facts.extend(Facts([], records, aliases, records=records.select("type", "key")))
-        size = len(cells[table.columns[0].name].codes)
-        self.keys[table.name] = pl.repeat(None, size, dtype=pl.String, eager=True)
-        self.keys[table.name].scatter(rows, records["key"])
+        spoken = (
+            (key, f"id {code}" if code.isdecimal() and len(code) <= 3 else code)
+            for key, code in zip(keys, ids, strict=True)
+            if code
+        )
+        self.facts.add_aliases(table.type, spoken)
+        self.keys[table.name] = np.full(len(cells[table.columns[0].name].codes), None)
+        self.keys[table.name][rows] = keys
 
     def _id(self, table: Table) -> str | None:
         if len(table.key) > 1:
@@ -125,23 +117,26 @@ class View:
         )
         return found if table.key or (table.name, found) not in self._links else None
 
-    def _subjects(self, name: str) -> pl.Series:
+    def _subjects(self, name: str) -> np.ndarray:
         if name not in self.keys:
             self.keys[name] = self._referents(self._owners[name], slice(None))
         return self.keys[name]
 
-    def _referents(self, link: Link, rows: np.ndarray | slice) -> pl.Series:
+    def _referents(self, link: Link, rows: np.ndarray | slice) -> np.ndarray:
         """The keys that some rows of a column refer to. A stray reference is its own key."""
         targets = self._targets[link.table, link.columns[0]][rows]
-        keys = self._subjects(link.target).gather(pl.Series(targets).replace(BLANK, None))
-        if (targets >= 0).all():
-            return keys
-        written = series_of(self.dataset.cells[link.table][link.columns[0]], rows)
-        return keys.zip_with(pl.Series(targets >= 0), written.str.replace(r"^(\d+)$", "#$1"))
+        keys, is_stray = np.full(len(targets), None), targets == BLANK
+        keys[~is_stray] = self._subjects(link.target)[targets[~is_stray]]
+        strays = self.dataset.cells[link.table][link.columns[0]].take(rows).take(is_stray)
+        keys[is_stray] = [text and _shown_id(text) for text in strays.row_texts()]
+        return keys
 
     def _find_people(self) -> None:
-        kinds = self.facts.entities.partition_by("type", as_dict=True).items()
-        people = [name for (name,), items in kinds if look_like_people(sample(items["name"]))]
+        people = [
+            type_name
+            for type_name, listed in self.facts.entities.items()
+            if look_like_people(sample(name for _, name in listed.values()))
+        ]
         # Under one parent, the namesakes of two tables would become one node.
         if len(people) == 1 and people != [PERSON]:
             self.facts.parents[people[0]] = PERSON
@@ -162,37 +157,34 @@ class View:
             is_name = column.name in naming and (owner or not link)
             if is_name or column.name in lists or (column.name, len(table.label)) == (FULL_NAME, 2):
                 continue
-            cells, rows = (
-                self.dataset.cells[table.name][column.name],
-                self._rows[table.name][column.name],
-            )
+            rows = self._rows[table.name][column.name]
+            cells = self.dataset.cells[table.name][column.name].take(rows)
             name = self.stated.relation_words(column.name, self.lang)
             if column.kind == "flag":
                 cells = cells.rewritten([{"0": "no", "1": "yes"}.get(t, t) for t in cells.texts])
-            objects = self._referents(link, rows) if link else series_of(cells, rows)
-            pairs = pl.DataFrame({"subject": self.keys[table.name].gather(rows), "object": objects})
-            pairs = pairs.drop_nulls()
+            objects = self._referents(link, rows) if link else np.array(cells.row_texts(), object)
+            subjects = self.keys[table.name][rows]
+            is_fact = subjects.astype(bool) & objects.astype(bool)
+            pairs = subjects[is_fact].tolist(), objects[is_fact].tolist()
             if name in ALIAS_WORDS:
-                aliases = pairs.select(type=pl.lit(subject), key="subject", alias="object")
-                self.facts.extend(Facts(aliases=aliases))
+                self.facts.add_aliases(subject, zip(*pairs, strict=True))
                 continue
             if link and relation_name(name) not in headers:
                 name = relation_name(name)
             if name in taken and owner and not table.owner:
                 name = f"{table.type}_{name}"
-            found = Column(unused(name, taken), pairs, table.name, subject, is_read=True)
+            found = Column(unused(name, taken), *pairs, table.name, subject, is_read=True)
             if link:
                 found.object_type = self.type_of(link.target)
             elif kind := value_kind(read_header(column.name), column.kind):
-                found.kind, found.values = kind, graph_values(column, cells, self.lang, rows)
+                found.kind, found.values = kind, graph_values(column, cells, self.lang)
             taken.add(found.name)
             self.facts.columns.append(found)
             self.relations[table.name, column.name] = found
 
-    def tied(self, schema: Schema, nodes: pl.DataFrame) -> Dataset:
-        """The data set with its relations and its nodes. `nodes` has each one's root and key."""
-        tables, numbers = [], {}
-        nodes = nodes.with_row_index("node")
+    def tied(self, graph: Graph, keys: list[str]) -> Dataset:
+        """The data set with its relations and its nodes, which have these keys."""
+        schema, tables, numbers = graph.schema, [], {}
         for table in self.dataset.tables:
             found = (self.relations.get((table.name, column.name)) for column in table.columns)
             columns = tuple(
@@ -202,8 +194,19 @@ class View:
             tables.append(replace(table, columns=columns))
             root = schema.root(self.type_of(table.name))
             position = schema.root_types.index(root) if root in schema.root_types else BLANK
-            members = nodes.filter(pl.col("root") == position)
-            keys = self.keys[table.name].to_frame("key")
-            own_nodes = keys.join(members, "key", "left", maintain_order="left")["node"]
-            numbers[table.name] = own_nodes.cast(pl.Int32).fill_null(BLANK).to_numpy().copy()
+            members = np.flatnonzero(graph.node_types == position).tolist()
+            nodes = {keys[node]: node for node in members}
+            rows = [nodes.get(key, BLANK) for key in self.keys[table.name].tolist()]
+            numbers[table.name] = np.array(rows, dtype=np.int32)
         return replace(self.dataset, tables=tuple(tables), nodes=numbers)
+
+
+def _record_name(row: int, code: str | None, *labels: str | None) -> str:
+    label = " ".join(filter(None, labels))
+    if "\n" in label:
+        return re.sub(r"\s*\n\s*", " ", label)
+    return label or _shown_id(code or str(row + 1))
+
+
+def _shown_id(code: str) -> str:
+    return f"#{code}" if code.isdecimal() else code

@@ -1,45 +1,50 @@
 """RDF classes as the types at the ends of each predicate."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from urllib.parse import unquote
 
-import polars as pl
-
-from ...schema import Relation, Schema
+from ...schema import OBJECT, SUBJECT, Relation, Schema
 from ...triples.facts import Column
 from ...words import ITEM, snake_case, unused
 from .literals import declare
-from .syntax import OWL, RDF, RDFS, TYPE, XSD
+from .syntax import OWL, RDF, RDFS, TYPE, XSD, Row, Statements
 
-BUILT_IN = "^(" + "|".join(map(re.escape, (RDF, RDFS, OWL, XSD))) + ")"
-_SIDES = ("subject", "object")
+BUILT_IN = (RDF, RDFS, OWL, XSD)
+
+Pairs = set[tuple[str, str]]
 
 
 class Classes:
     """What the statements say of classes: their members, parents, domains and ranges."""
 
-    def __init__(self, rows: pl.DataFrame, labels: pl.DataFrame) -> None:
-        is_class = ~pl.col("object").str.contains(BUILT_IN + "|^_:") & pl.col("lang").is_null()
+    def __init__(self, statements: Statements, labels: dict[str, str]) -> None:
         links = [
-            rows.filter(is_class, predicate=predicate).select("subject", "object").unique()
+            {
+                (subject, target)
+                for subject, target, lang, _ in statements.get(predicate, ())
+                if lang is None and not target.startswith((*BUILT_IN, "_:"))
+            }
             for predicate in (TYPE, RDFS + "domain", RDFS + "range", RDFS + "subClassOf")
         ]
         self.members, domains, ranges, self.supers = links
         self.labels = labels
-        self.domains, self.ranges = dict(sorted(domains.rows())), dict(sorted(ranges.rows()))
-        iris = pl.concat([*(link["object"] for link in links), self.supers["subject"]]).unique()
-        self.types = self._words(iris.to_list())  # by the class's IRI
-        self.parents = _tree(
-            [(self.types[a], self.types[b]) for a, b in sorted(self.supers.rows())]
-        )
+        self.domains, self.ranges = dict(sorted(domains)), dict(sorted(ranges))
+        iris = {iri for pairs in links for _, iri in pairs} | {iri for iri, _ in self.supers}
+        self.types = self._words(iris)  # by the class's IRI
+        self.parents = _tree([(self.types[a], self.types[b]) for a, b in sorted(self.supers)])
         # An entity of several classes goes by the commonest, so that it is always one node.
-        sized = self.members.with_columns(size=pl.len().over("object")).sort("size", "object")
-        self.class_of = sized.unique("subject", keep="last").select(key="subject", iri="object")
+        members = defaultdict(list)
+        for key, iri in self.members:
+            members[iri].append(key)
+        rising = sorted(members, key=lambda iri: (len(members[iri]), iri))
+        self.class_of = {key: iri for iri in rising for key in members[iri]}
 
-    def type_facts(self, data: pl.DataFrame, given: Sequence[Relation]) -> pl.DataFrame:
-        """Makes one type of the classes whose entities mix, and returns their rdf:type rows.
+    def type_facts(self, data: Statements, given: Sequence[Relation]) -> Pairs:
+        """Makes one type of the classes whose entities mix, and returns their rdf:type facts.
 
         A node has only a root type, so nothing but those facts can tell such classes apart. They
         are also returned for a class with a member that is in no other fact, which would be lost.
@@ -52,98 +57,94 @@ class Classes:
                 taken = {*self.types.values(), *merged.values()}
                 name = min(family) if len(family) == 1 else unused(ITEM, taken)
                 merged |= {iri: name for iri, old in self.types.items() if root(old) in family}
-        telling = [iri for iri, name in merged.items() if name != self.types[iri]]
+        telling = {iri for iri, name in merged.items() if name != self.types[iri]}
         self.types |= merged
-        known = pl.concat([data["subject"], data["object"], data["predicate"]]).implode()
-        lonely = self.class_of.filter(~pl.col("key").is_in(known))["iri"].unique()
-        telling += [iri for iri in lonely if root(self.types[iri]) not in settled]
-        by_domain = data.join(self.members, on="subject", how="anti").select(
-            "subject",
-            object=pl.col("predicate").replace_strict(
-                self.domains, default=None, return_dtype=pl.String
-            ),
-        )
-        members = pl.concat([self.members, by_domain.drop_nulls().unique()])
-        members = self._with_ancestors(members.filter(pl.col("object").is_in(telling)))
-        unset = pl.lit(None, pl.String)
-        members = members.with_columns(predicate=pl.lit(TYPE), lang=unset, datatype=unset)
-        return members.filter(pl.col("object").is_in(telling)).select(data.columns)
+        ends = (_ends(rows, side) for rows in data.values() for side in (SUBJECT, OBJECT))
+        lonely = {self.class_of[key] for key in set(self.class_of).difference(data, chain(*ends))}
+        telling |= {iri for iri in lonely if root(self.types[iri]) not in settled}
+        members = {pair for pair in self.members if pair[1] in telling}
+        for iri, rows in data.items():
+            if self.domains.get(iri) in telling:
+                members |= {(r[0], self.domains[iri]) for r in rows if r[0] not in self.class_of}
+        return {pair for pair in self._with_ancestors(members) if pair[1] in telling}
 
-    def columns(self, data: pl.DataFrame, source: str, lang: str) -> list[Column]:
+    def columns(self, data: Statements, source: str, lang: str) -> list[Column]:
         """A column for each predicate and type of subject."""
-        data = self._with_types(self._with_types(data, "subject"), "object")
-        groups = data.partition_by("predicate", as_dict=True)
-        names = self._words([iri for (iri,) in groups])
+        names = self._words(data)
+        type_of = {key: self.types[iri] for key, iri in self.class_of.items()}.get
         columns: list[Column] = []
         taken: set[str] = set()
         # rdf:type goes last, so that the graph's own "type" keeps its name.
         for iri in sorted(names, key=lambda iri: (iri == TYPE, iri)):
-            facts = groups[iri,]
             taken.add(name := unused(names[iri], taken))
             domain, range_ = (self.types.get(f.get(iri, "")) for f in (self.domains, self.ranges))
-            usual = domain or _commonest(facts["subject_type"])
-            kind = pl.lit(usual) if domain else pl.col("subject_type").fill_null(usual)
-            parts = facts.with_columns(subject_type=kind).partition_by("subject_type", as_dict=True)
-            for (subject_type,), part in parts.items():
-                targets = part.unique("object")["object_type"]
-                is_typed = 2 * targets.null_count() <= len(targets)
+            parts = {domain: data[iri]} if domain else _by_subject_type(data[iri], type_of)
+            for subject_type, rows in parts.items():
+                subjects, objects = list(_ends(rows, SUBJECT)), list(_ends(rows, OBJECT))
+                targets = [] if range_ else list(map(type_of, set(objects)))
+                is_typed = 2 * targets.count(None) <= len(targets)
                 target = range_ or (_commonest(targets) if is_typed else "")
-                pairs = part.select("subject", "object")
-                columns.append(Column(name, pairs, source, subject_type, target, iri))
-                declare(columns[-1], part["datatype"], lang)
+                columns.append(Column(name, subjects, objects, source, subject_type, target, iri))
+                declare(columns[-1], [row[3] for row in rows], lang)
         return columns
 
-    def _mixed_roots(self, data: pl.DataFrame, root: Callable[[str], str]) -> list[set[str]]:
+    def _mixed_roots(self, data: Statements, root: Callable[[str], str]) -> list[set[str]]:
         """Each root with entities of several classes, and the roots that a predicate points at."""
-        used = Counter(map(root, {self.types[iri] for iri in self.class_of["iri"].unique()}))
+        used = Counter(map(root, {self.types[iri] for iri in set(self.class_of.values())}))
         families = [{name} for name, count in used.items() if count > 1]
-        targets = self._with_types(data, "object").drop_nulls("object_type")
-        for iri, types in targets.group_by("predicate").agg(pl.col("object_type").unique()).rows():
-            if len(roots := set(map(root, types))) > 1:
+        for iri, rows in data.items():
+            if len(roots := set(map(root, self._types_at(rows, OBJECT)))) > 1:
                 if iri in self.ranges:
                     roots.add(root(self.types[self.ranges[iri]]))
                 roots = roots.union(*(family for family in families if family & roots))
                 families = [*(family for family in families if not family & roots), roots]
         return sorted(families, key=min)
 
-    def _settled_types(self, data: pl.DataFrame, given: Sequence[Relation]) -> set[str]:
+    def _settled_types(self, data: Statements, given: Sequence[Relation]) -> set[str]:
         """The classes that the user's schema gives types to, unless it expects rdf:type facts."""
         stated = {relation.iri or relation.name for relation in given}
         if not stated or TYPE in stated:
             return set()
-        names = self._words(data["predicate"].unique().to_list())
-        iris = [iri for iri, name in names.items() if iri in stated or name in stated]
-        facts = data.filter(pl.col("predicate").is_in(iris))
-        ends = pl.concat([self._with_types(facts, side)[f"{side}_type"] for side in _SIDES])
-        return set(ends.drop_nulls().unique())
+        iris = [iri for iri, name in self._words(data).items() if iri in stated or name in stated]
+        ends = (self._types_at(data[iri], side) for iri in iris for side in (SUBJECT, OBJECT))
+        return set().union(*ends)
 
-    def _with_types(self, data: pl.DataFrame, side: str) -> pl.DataFrame:
-        types = self.class_of.select(
-            pl.col("key").alias(side), pl.col("iri").replace(self.types).alias(f"{side}_type")
-        )
-        return data.join(types, on=side, how="left")
+    def _types_at(self, rows: list[Row], side: int) -> set[str]:
+        return {self.types[iri] for iri in set(map(self.class_of.get, _ends(rows, side))) if iri}
 
-    def _with_ancestors(self, members: pl.DataFrame) -> pl.DataFrame:
-        supers = self.supers.rename({"subject": "object", "object": "parent"})
+    def _with_ancestors(self, members: Pairs) -> Pairs:
+        supers = defaultdict(list)
+        for child, parent in self.supers:
+            supers[child].append(parent)
         new = members
-        while len(new):
-            above = new.join(supers, on="object").select("subject", object="parent").unique()
-            new = above.join(members, on=["subject", "object"], how="anti")
-            members = pl.concat([members, new])
+        while new := {(key, parent) for key, iri in new for parent in supers[iri]} - members:
+            members |= new
         return members
 
-    def _words(self, iris: Sequence[str]) -> dict[str, str]:
+    def _words(self, iris: Iterable[str]) -> dict[str, str]:
         """The snake_case names of classes or properties."""
-        found = dict(self.labels.filter(pl.col("key").is_in(list(iris))).rows())
-        return {iri: snake_case(found.get(iri) or local_name(iri)) or ITEM for iri in iris}
+        return {iri: snake_case(self.labels.get(iri) or local_name(iri)) or ITEM for iri in iris}
+
+
+def _ends(rows: list[Row], side: int) -> Iterator[str]:
+    return map(itemgetter(side), rows)
+
+
+def _by_subject_type(rows: list[Row], type_of: Callable[[str], str | None]) -> dict[str, list[Row]]:
+    """A subject with no class goes with the commonest."""
+    types = list(map(type_of, _ends(rows, SUBJECT)))
+    usual, parts = _commonest(types), defaultdict(list)
+    for row, name in zip(rows, types, strict=True):
+        parts[name or usual].append(row)
+    return parts
 
 
 def local_name(iri: str) -> str:
     return unquote(re.split(r"[/#]|^urn:.*:", iri.rstrip("/#"))[-1]) or iri
 
 
-def _commonest(types: pl.Series) -> str:
-    counts = Counter(dict(types.drop_nulls().value_counts().rows()))
+def _commonest(types: Iterable[str | None]) -> str:
+    counts = Counter(filter(None, types))
     return max(sorted(counts), key=counts.__getitem__, default="")
 
 

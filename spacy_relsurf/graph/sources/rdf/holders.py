@@ -4,49 +4,50 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-import polars as pl
-
 from ...origin import OBJECT_SLOT, SUBJECT_SLOT, Spelling
-from .syntax import COLUMNS, IS_LITERAL, RDF, RDFS, TYPE, bracketed
+from .syntax import RDF, RDFS, TYPE, Statements, bracketed
 
 VALUE, MEMBER = RDF + "value", RDFS + "member"
 
 _NIL = RDF + "nil"
-_NUMBERED = rf"^{re.escape(RDF)}_\d+$"
+_is_numbered = re.compile(rf"{re.escape(RDF)}_\d+").fullmatch
+_STEPS = (RDF + "first", RDF + "rest", VALUE, MEMBER)
 _HOLDER_TYPES = [RDF + name for name in ("Seq", "Bag", "Alt", "List")]
 
 
-def unwrap(rows: pl.DataFrame, spellings: dict[str, Spelling]) -> pl.DataFrame:
+def unwrap(statements: Statements, spellings: dict[str, Spelling]) -> Statements:
     """A fact for each member, in place of the fact about its holder.
 
     A holder of which more is said, such as a name or a unit, stays an entity with its members.
     """
-    predicate = pl.col("predicate")
-    is_step = predicate.is_in([RDF + "first", RDF + "rest", VALUE, MEMBER])
-    is_step |= predicate.str.contains(_NUMBERED)
-    is_marked = (predicate == TYPE) & pl.col("object").is_in(_HOLDER_TYPES)
-    held: dict[str, list[tuple]] = {key: [] for key in [_NIL, *rows.filter(is_marked)["subject"]]}
-    for subject, *step in rows.filter(is_step).rows():
-        held.setdefault(subject, []).append(tuple(step))
-    is_holder = pl.col("subject").is_in(list(held))
-    entities = set(rows.filter(is_holder, ~is_step, predicate != TYPE)["subject"])
-    refers = ~IS_LITERAL & pl.col("object").is_in(list(held)) & ~is_step & (predicate != TYPE)
+    marked = (row[0] for row in statements.get(TYPE, ()) if row[1] in _HOLDER_TYPES)
+    held: dict[str, list[tuple]] = {key: [] for key in [_NIL, *marked]}
+    facts = {}
+    for name, rows in statements.items():
+        if name in _STEPS or _is_numbered(name):
+            for subject, *term in rows:
+                held.setdefault(subject, []).append((name, *term))
+        elif name != TYPE:
+            facts[name] = rows
+    entities: set[str] = set()
     references: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for subject, name, holder in (
-        rows.filter(refers).select("subject", "predicate", "object").rows()
-    ):
-        references[name].append((subject, holder))
+    for name, rows in facts.items():
+        for subject, target, lang, _ in rows:
+            if subject in held:
+                entities.add(subject)
+            if target in held and lang is None:
+                references[name].append((subject, target))
 
-    members: list[tuple] = []
+    members: Statements = {}
     opened: dict[str, set[str]] = {}  # by predicate
     steps: set[str] = set()
     for name, pairs in references.items():
         # A path can't stop at some nodes, so a predicate opens all holders of a kind or none.
         for closed in ((), (VALUE,)):
             walk = _Walk(held, closed)
-            found = [(s, name, *member) for s, holder in pairs for member in walk.members(holder)]
+            found: list = [(s, *member) for s, holder in pairs for member in walk.members(holder)]
             if entities.isdisjoint(walk.seen):
-                members += found
+                members[name] = found
                 opened[name], steps = walk.seen, steps | walk.steps
                 if walk.seen:
                     spellings[name] = _through(name, walk.steps, spellings.get(name, Spelling()))
@@ -58,10 +59,13 @@ def unwrap(rows: pl.DataFrame, spellings: dict[str, Spelling]) -> pl.DataFrame:
     for holder in [*entities, *closed_holders]:
         kept.members(holder)
     gone = set().union(*opened.values()) - kept.seen
-    is_opened = refers & predicate.is_in(list(opened))
-    rest = rows.filter(~is_opened, ~pl.col("subject").is_in(list(gone)))
-    rest = _with_members(rest, [name for name, seen in opened.items() if seen], steps, spellings)
-    return pl.concat([rest, pl.DataFrame(members, COLUMNS, orient="row")])
+    if not opened:
+        return _with_members(statements, [], steps, spellings)
+    rest = {name: [row for row in rows if row[0] not in gone] for name, rows in statements.items()}
+    for name, found in members.items():
+        rest[name] = [row for row in rest[name] if row[1] not in held or row[2] is not None] + found
+    rest = {name: rows for name, rows in rest.items() if rows}
+    return _with_members(rest, [name for name, seen in opened.items() if seen], steps, spellings)
 
 
 class _Walk:
@@ -101,21 +105,19 @@ def _through(name: str, steps: set[str], spelling: Spelling) -> Spelling:
 
 
 def _with_members(
-    rows: pl.DataFrame, opening: list[str], steps: set[str], spellings: dict[str, Spelling]
-) -> pl.DataFrame:
+    statements: Statements, opening: list[str], steps: set[str], spellings: dict[str, Spelling]
+) -> Statements:
     """For the containers that stay, one predicate in place of rdf:_1, rdf:_2 and so on."""
-    is_numbered = pl.col("predicate").str.contains(_NUMBERED)
-    if numbered := set(rows.filter(is_numbered)["predicate"]):
+    merged = {name: rows for name, rows in statements.items() if not _is_numbered(name)}
+    if numbered := [name for name in statements if name not in merged]:
         spellings[MEMBER] = Spelling(path=_listed({MEMBER, *numbered}))
-        rows = rows.with_columns(
-            predicate=pl.when(is_numbered).then(pl.lit(MEMBER)).otherwise("predicate")
-        )
+        merged[MEMBER] = [row for name in (MEMBER, *numbered) for row in statements.get(name, ())]
     if steps:
         path = f"({_listed(opening)})/({_listed(steps)})*"
-        for name in {MEMBER if re.match(_NUMBERED, step) else step for step in steps}:
+        for name in {MEMBER if _is_numbered(step) else step for step in steps}:
             test = f"NOT EXISTS {{ ?__owner {path} {SUBJECT_SLOT} }}"
             spellings.setdefault(name, Spelling()).tests.append(test)
-    return rows
+    return merged
 
 
 def _listed(iris: Iterable[str], separator: str = "|") -> str:

@@ -3,13 +3,11 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, TextIO
 
-import polars as pl
-from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from ....errors import RelsurfError
 from ...options import ReadOptions
@@ -21,7 +19,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 TYPE = RDF + "type"
-RDF_FORMATS = {
+_FORMATS = {
     "ttl": RdfFormat.TURTLE,
     "n3": RdfFormat.N3,
     "nt": RdfFormat.N_TRIPLES,
@@ -30,9 +28,10 @@ RDF_FORMATS = {
     "jsonld": RdfFormat.JSON_LD,
     **dict.fromkeys(("rdf", "owl", "xml"), RdfFormat.RDF_XML),
 }
-# `lang` and `datatype` are null for a resource. A literal with no language has an empty `lang`.
-COLUMNS = dict.fromkeys(("subject", "predicate", "object", "lang", "datatype"), pl.String)
-IS_LITERAL = pl.col("lang").is_not_null()
+
+# A subject, an object, and a literal's language (or "") and datatype, which a resource lacks.
+Row = tuple[str, str, str | None, str | None]
+Statements = dict[str, list[Row]]  # by predicate
 
 _BASE = "http://relative.invalid/"  # so that the graph doesn't depend on where its file is
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
@@ -49,17 +48,16 @@ _SCHEMA_ORG_CONTEXT = {
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 
 
-def is_rdf(path: Path, options: ReadOptions) -> bool:
-    if file_format(path) != "json":
-        return file_format(path) in RDF_FORMATS
-    with open_text(path, options.encoding) as stream:
-        return re.search(r'"@(context|graph|id)"\s*:', stream.read(10_000)) is not None
-
-
-def read_statements(paths: list[Path], options: ReadOptions) -> pl.DataFrame:
+def read_statements(paths: list[Path], options: ReadOptions) -> Statements:
+    statements: Statements = defaultdict(list)
     blanks: dict[BlankNode, str] = {}
-    batches = (batch for path in paths for batch in _parse(path, options, blanks))
-    return pl.concat([pl.DataFrame(schema=COLUMNS), *batches])
+    for path in paths:
+        _parse(path, options, statements, blanks)
+    return dict(statements)
+
+
+def is_blank(key: str) -> bool:
+    return key.startswith("_:")
 
 
 def bracketed(iri: str) -> str:
@@ -68,33 +66,33 @@ def bracketed(iri: str) -> str:
 
 
 def _parse(
-    path: Path, options: ReadOptions, blanks: dict[BlankNode, str]
-) -> Iterator[pl.DataFrame]:
-    form = RDF_FORMATS.get(file_format(path), RdfFormat.JSON_LD)
+    path: Path, options: ReadOptions, statements: Statements, blanks: dict[BlankNode, str]
+) -> None:
+    form = _FORMATS.get(file_format(path), RdfFormat.JSON_LD)
+    shared = dict[str, str]().setdefault  # one copy of each text that recurs
 
     def key(term: Any) -> str:
         """Blank nodes are numbered as they come, so that a file always gives the same graph."""
         if type(term) is NamedNode:
-            return term.value
+            return shared(iri := term.value, iri)
         return blanks.get(term) or blanks.setdefault(term, f"_:{len(blanks):09}")
 
-    def row(quad: Quad) -> tuple[str, str, str, str | None, str | None]:
-        start, target = (key(quad.subject), key(quad.predicate)), quad.object
+    def row(subject: str, target: Any) -> Row:
         if type(target) is Literal:
-            return *start, target.value, target.language or "", target.datatype.value
+            lang, datatype = target.language or "", target.datatype.value
+            return subject, target.value, shared(lang, lang), shared(datatype, datatype)
         if type(target) in (NamedNode, BlankNode):
-            return *start, key(target), None, None
-        return *start, str(target), "", XSD + "string"  # a quoted triple
+            return subject, key(target), None, None
+        return subject, str(target), "", XSD + "string"  # a quoted triple
 
     with open_text(path, options.encoding or _standard_encoding(path)) as stream:
         stream.reconfigure(newline="")  # type: ignore[attr-defined]
         try:
             text = _prepared(stream, form)
             quads = parse(text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=True)
-            while batch := list(map(row, islice(quads, 50_000))):
-                yield pl.DataFrame(
-                    dict(zip(COLUMNS, zip(*batch, strict=True), strict=True)), COLUMNS
-                )
+            for quad in quads:
+                subject = key(quad.subject)
+                statements[key(quad.predicate)].append(row(subject, quad.object))
         except (SyntaxError, json.JSONDecodeError, RecursionError, MemoryError) as error:
             cause = error.msg if isinstance(error, SyntaxError) else str(error)
             remote = "remote context" in cause.lower() or "LoadDocumentCallback" in cause

@@ -5,79 +5,80 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-import polars as pl
+import numpy as np
 
 from ...errors import RelsurfError
 from ...values.amounts import parse_value
+from ..records import BLANK, Cells
 from ..tables.kinds import FREE, has_no_value
 from ..words import snake_case
-from .frames import cells_of, tidy
+from .grid import Grid, Row
 from .sheet import Sheet, distinct_names
+from .tidying import tidy_cells
 from .totals import count_remarks, find_totals
-
-Row = Sequence[str | None]
 
 _TOP_ROWS = 200  # where the header is looked for
 _LISTED = 8
 
 
-def sheet_of_grid(grid: pl.DataFrame, source: str, name: str, unknown: str | None = None) -> Sheet:
+def sheet_of_grid(
+    columns: Sequence[Cells], source: str, name: str, unknown: str | None = None
+) -> Sheet:
     """The cells below a grid's header. `unknown` marks a cell whose value the source lacks."""
     sheet = Sheet(source, name, {}, 0)
-    if grid.is_empty():
+    columns = [tidy_cells(cells) for cells in columns]
+    is_filled = np.any([cells.codes != BLANK for cells in columns], axis=0)
+    if not is_filled.any():
         return sheet
-    grid = pl.DataFrame([tidy(column) for column in grid])
-    filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    grid, numbers = grid.filter(filled), filled.arg_true() + 1
-    if grid.is_empty():
+    grid = Grid(columns, np.arange(len(is_filled)) + 1)[is_filled]
+    start = _header_position(grid[:_TOP_ROWS].rows())
+    _note(sheet, grid.numbers[:start], "above the header")
+    grid = grid[start:]
+    header = grid.row(0)
+    _refuse_strays(grid, source)
+    # Files joined end to end repeat their header.
+    body = grid[np.any([cells.codes != cells.codes[0] for cells in grid.columns], axis=0)]
+    if not body:
         return sheet
-    start = _header_position(grid.head(_TOP_ROWS).rows())
-    _note(sheet, numbers[:start], "above the header")
-    header, body, top = grid.row(start), grid.slice(start + 1), numbers[start]
-    for column, title in list(zip(body, header, strict=True))[1:]:
-        if title is None and len(stray := column.is_not_null().arg_true()):
+    if body.width == 1 and len((header[0] or "").split()) > 2:  # a list of sentences
+        return _filled(sheet, grid, ("text",))
+    if _is_first_triple(grid, body):
+        return _filled(sheet, grid, ("subject", "relation", "object"))
+    if _is_data(header, body):
+        raise RelsurfError(
+            f"{source}, row {grid.numbers[0]} looks like data. Add a header that names each column."
+        )
+    if len(body) > 1 and _are_units(body.row(0), body.row(1)):
+        header, body = tuple(map(_with_unit, header, body.row(0))), body[1:]
+    end = len(body) - count_remarks(body)
+    _refuse_second_table(body[:end], source)
+    totals = find_totals(body[:end], unknown)
+    _note(sheet, body.numbers[totals], "of totals")
+    _note(sheet, body.numbers[end:], "of remarks under the table")
+    return _filled(sheet, body[np.delete(np.arange(end), totals)], header)
+
+
+def _refuse_strays(grid: Grid, source: str) -> None:
+    for cells in grid.columns[1:]:
+        if cells.codes[0] == BLANK and (row := (cells.codes != BLANK).argmax()):
             raise RelsurfError(
-                f"{source}, row {numbers[start + 1 + stray[0]]}: {column[stray[0]]!r} is in a "
+                f"{source}, row {grid.numbers[row]}: {cells.texts[cells.codes[row]]!r} is in a "
                 "column with no header. Name the column, or put quotes round a cell that holds "
                 "the separator."
             )
-    same = (pl.col(key).eq_missing(text) for key, text in zip(body.columns, header, strict=True))
-    # Files joined end to end repeat their header.
-    is_record = body.select(~pl.all_horizontal(same)).to_series()
-    body, below = body.filter(is_record), numbers[start + 1 :].filter(is_record)
-    if body.is_empty():
-        return sheet
-    if body.width == 1 and len((header[0] or "").split()) > 2:  # a list of sentences
-        return _filled(sheet, grid.slice(start), ["text"], numbers[start:])
-    if _is_first_triple(header, body):
-        return _filled(sheet, grid.slice(start), ["subject", "relation", "object"], numbers[start:])
-    if _is_data(header, body):
-        raise RelsurfError(
-            f"{source}, row {top} looks like data. Add a header that names each column."
-        )
-    if len(body) > 1 and _are_units(body.row(0), body.row(1)):
-        header = tuple(map(_with_unit, header, body.row(0)))
-        body, below = body.slice(1), below.slice(1)
-    end = len(body) - count_remarks(body, below)
-    _refuse_second_table(body[:end], below, source)
-    totals = find_totals(body[:end], unknown)
-    _note(sheet, below[totals], "of totals")
-    _note(sheet, below[end:], "of remarks under the table")
-    is_record = ~pl.int_range(end, eager=True).is_in(totals)
-    return _filled(sheet, body[:end].filter(is_record), header, below[:end].filter(is_record))
 
 
-def _refuse_second_table(body: pl.DataFrame, numbers: pl.Series, source: str) -> None:
+def _refuse_second_table(body: Grid, source: str) -> None:
     """Its header follows a blank row, and has words wherever the rows around it have values."""
-    for place in (numbers[: len(body) - 1].diff() > 1).arg_true().head(_TOP_ROWS):
-        rows = zip(*body[place - 1 : place + 2].iter_rows(), strict=True)
+    for place in np.flatnonzero(np.diff(body.numbers[:-1]) > 1)[:_TOP_ROWS] + 1:
+        rows = zip(*body[place - 1 : place + 2].rows(), strict=True)
         cells = [(cell, bool(parse_value(up or "")), down) for up, cell, down in rows]
         under = [cell for cell, is_value, down in cells if is_value and parse_value(down or "")]
         is_header = all(cell and not re.search(r"\d", cell) for cell in [*under, cells[0][0]])
         if under and is_header and not any(map(_stands_for_a_value, under)):
             raise RelsurfError(
-                f"{source}, row {numbers[place]} looks like the header of a second table. Put "
-                "each table in a file or sheet of its own, or delete the blank row above it."
+                f"{source}, row {body.numbers[place]} looks like the header of a second table. "
+                "Put each table in a file or sheet of its own, or delete the blank row above it."
             )
 
 
@@ -85,7 +86,7 @@ def _stands_for_a_value(text: str) -> bool:
     return has_no_value(text) or text.lower() in FREE or text.startswith("#")
 
 
-def _note(sheet: Sheet, numbers: pl.Series, what: str) -> None:
+def _note(sheet: Sheet, numbers: np.ndarray, what: str) -> None:
     if len(numbers):
         rows = "the rows" if len(numbers) > 1 else "the row"
         listed = ", ".join(map(str, numbers[:_LISTED])) + ", ..." * (len(numbers) > _LISTED)
@@ -102,20 +103,24 @@ def _header_position(rows: Sequence[Row]) -> int:
     return next(fits, max(range(len(rows)), key=lambda i: len(filled[i])))
 
 
-def _is_first_triple(header: Row, body: pl.DataFrame) -> bool:
-    if body.width != 3 or not (body[:, 1] == header[1]).any():
+def _is_first_triple(grid: Grid, body: Grid) -> bool:
+    """Whether the grid's first row is like those of its body, and these are triples."""
+    if body.width != 3 or not (relation := grid.row(0)[1]):
         return False
-    return "_" in (header[1] or "") or body[:, 0].n_unique() < len(body) or header[0] in body[:, 0]
+    first, below = ([cells.codes for cells in part.columns] for part in (grid[:1], body))
+    if first[1] not in below[1]:
+        return False
+    return "_" in relation or np.bincount(np.append(below[0], first[0]) + 1).max() > 1
 
 
-def _is_data(header: Row, body: pl.DataFrame) -> bool:
+def _is_data(header: Row, body: Grid) -> bool:
     """Whether half the header's cells are like the cells below them."""
 
-    def is_alike(text: str | None, column: pl.Series) -> bool:
+    def is_alike(text: str | None, column: Row) -> bool:
         above, below = parse_value(text or ""), parse_value(column[0] or "")
         return bool(above and below and above[0] == below[0]) or bool(text and text in column)
 
-    top = body.head(_TOP_ROWS)
+    top = zip(*body[:_TOP_ROWS].rows(), strict=True)
     return body.width > 1 and 2 * sum(map(is_alike, header, top)) >= body.width
 
 
@@ -133,14 +138,14 @@ def _with_unit(name: str | None, unit: str | None) -> str | None:
     return f"{name} {unit}" if is_new else name
 
 
-def _filled(sheet: Sheet, body: pl.DataFrame, header: Row, numbers: pl.Series) -> Sheet:
+def _filled(sheet: Sheet, body: Grid, header: Row) -> Sheet:
     """With no header, a column of row numbers is left out, and any other holds names."""
     kept = [
-        (title or "name", column)
-        for title, column in zip(header, body, strict=True)
-        if title or not column.str.contains(r"^\d+$").all()
+        (title or "name", cells)
+        for title, cells in zip(header, map(Cells.take, body.columns), strict=True)
+        if title or not all(map(str.isdecimal, cells.texts))
     ]
     names = distinct_names(title for title, _ in kept)
-    sheet.columns = {name: cells_of(column) for name, (_, column) in zip(names, kept, strict=True)}
-    sheet.size, sheet.row_numbers = len(body), numbers.to_numpy()
+    sheet.columns = {name: cells for name, (_, cells) in zip(names, kept, strict=True)}
+    sheet.size, sheet.row_numbers = len(body), body.numbers
     return sheet
