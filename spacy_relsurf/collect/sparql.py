@@ -12,6 +12,7 @@ from ..errors import RelsurfError
 from ..graph.sources.files import open_text
 from ..graph.sources.rdf.labels import DIRECT_CLAIM, primary_tag
 from ..query.credentials import Service
+from ..query.terms import as_iri
 from .client import Client, PartialReplyError
 from .listing import Listing, Solution, read_solutions
 
@@ -82,7 +83,7 @@ class Endpoint:
             if (last := page[-1]["item"]["value"]) in found or last in self.malformed:
                 raise RelsurfError(f"{self.service.shown} repeats a page of the list of items.")
             for solution in page:
-                if _is_iri(iri := solution["item"]["value"]):
+                if as_iri(iri := solution["item"]["value"]):
                     found[iri] = solution
                 else:
                     self.malformed.add(iri)
@@ -139,12 +140,4 @@ def _read_triples(reply: bytes) -> list[ox.Triple]:
 
 def _is_well_formed(triple: ox.Triple) -> bool:
     terms = (term.datatype if isinstance(term, ox.Literal) else term for term in triple)
-    return all(_is_iri(term.value) for term in terms if isinstance(term, ox.NamedNode))
-
-
-def _is_iri(text: str) -> bool:
-    try:
-        ox.NamedNode(text)
-    except ValueError:
-        return False
-    return True
+    return all(as_iri(term.value) for term in terms if isinstance(term, ox.NamedNode))

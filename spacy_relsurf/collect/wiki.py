@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..graph.model import Graph
+from ..lang.normalize import without_bracket
 from ..query.credentials import Service
 from .client import Client, ServerBusyError
 
@@ -144,7 +145,7 @@ def _destination(title: str, moves: Mapping[str, str]) -> str:
 
 
 def _bare(graph: Graph, node: int) -> str:
-    return re.sub(r" \([^()]*\)$", "", graph.names[node])
+    return without_bracket(graph.names[node])
 
 
 def _is_usable(name: str) -> bool:

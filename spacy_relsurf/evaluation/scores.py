@@ -7,11 +7,11 @@ from typing import Any
 from spacy.scorer import PRFScore
 
 from ..errors import RelsurfError
+from ..lang.normalize import without_bracket
 
 # A line of a gold file, or of `relsurf parse`.
 Row = Mapping[str, Any]
 
-_NAMESAKE_BRACKET = re.compile(r" \([^()]*\)$")
 _NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)")
 
 
@@ -92,7 +92,7 @@ def _answer_shares(pairs: list[tuple[list, list]]) -> dict[str, float]:
 
 
 def _comparable_answer(answer: object) -> str | float:
-    text = _NAMESAKE_BRACKET.sub("", str(answer).strip().casefold())
+    text = without_bracket(str(answer).strip().casefold())
     return round(float(text), 2) if _NUMBER.fullmatch(text) else text
 
 

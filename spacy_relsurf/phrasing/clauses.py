@@ -21,7 +21,6 @@ _AMOUNTS = {
 }
 _TIMES = {"=": "in", "!=": "outside", "<": "before", "<=": "up to", ">": "after", ">=": "since"}
 _PLACES = {"anywhere": "containing", "start": "starting with", "end": "ending in", "whole": ""}
-_MIRRORED: dict[str, a.Comparator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Clauses(Terms):
@@ -58,7 +57,7 @@ class Clauses(Terms):
                 found = self.existing(query)
                 return Clause("for which there are", spaced("no" * negated, found), True)
             case a.Compare(a.Value() as left, operator, right) if not isinstance(right, a.Value):
-                mirrored = a.Compare(right, _MIRRORED.get(operator, operator), left)
+                mirrored = a.Compare(right, a.MIRRORED.get(operator, operator), left)
                 return self.clause(mirrored, negated=negated)
         if clause := self._along_link(condition) or self._flag(condition):
             return clause.negated() if negated else clause

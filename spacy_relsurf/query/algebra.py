@@ -14,6 +14,8 @@ Function = Literal["count", "sum", "mean", "min", "max"]
 Comparator = Literal["=", "!=", "<", "<=", ">", ">="]
 Period = Literal["year", "quarter", "month", "day"]
 Cycle = Literal["quarter_of_year", "month_of_year", "day_of_month", "weekday", "hour"]
+# The comparators of order, each with the one that says the same when the sides change places.
+MIRRORED: dict[str, Comparator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True)

@@ -108,3 +108,10 @@ def period_of(value: object) -> tuple[datetime, datetime] | None:
         return start, start + timedelta(seconds=seconds)
     except (ValueError, OverflowError):
         return None
+
+
+def period_bounds(operator: str, start: datetime, end: datetime) -> list[tuple[str, datetime]]:
+    """A comparison with a period, as tests against its ends. For "!=", either one will do."""
+    if operator in ("=", "!="):
+        return [(">=", start), ("<", end)] if operator == "=" else [("<", start), (">=", end)]
+    return [(">=" if ">" in operator else "<", start if operator in ("<", ">=") else end)]

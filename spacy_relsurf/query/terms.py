@@ -52,7 +52,7 @@ class Terms:
         self._prefixes = [f"<urn:relsurf:{_quote(name)}:" for name in schema.root_types]
         uses = Counter(r.name for r in schema.relations)
         self.relations = [
-            _own_iri(r.iri)
+            as_iri(r.iri)
             or f"<urn:relsurf:{_quote(r.name)}{f'/{number}' if uses[r.name] > 1 else ''}>"
             for number, r in enumerate(schema.relations)
         ]
@@ -74,7 +74,7 @@ class Terms:
                 return _number(value)
             return _date_literal(value, graph.names[node])
         if own := graph.ids[node]:
-            if iri := _own_iri(own):
+            if iri := as_iri(own):
                 return iri
         elif type_name in self._texts and not self.is_blank(node):
             return quote_text(graph.names[node])
@@ -159,7 +159,8 @@ def _number(value: float) -> str:
     return f'"{text}"^^<{XSD}{datatype}>'
 
 
-def _own_iri(text: str) -> str | None:
+def as_iri(text: str) -> str | None:
+    """The text in angle brackets, if it is a valid IRI."""
     if ":" not in text:
         return None
     try:

@@ -59,22 +59,18 @@ class Planned:
             and not (name.is_choice or self.wording.is_a(name.start - 1, "naming"))
         }
 
-    def members(self, variable: int, choice: Choice) -> Node:
-        """Those of a variable's nodes that meet the rest of the question."""
-        return self._node(variable, choice)
-
     def pattern(self, choice: Choice) -> Pattern:
         targets = self.draft.targets
         if not targets or self.is_yes_or_no():
             return self._statement(choice)
         if (measure := self._asked_measure()) is not None:
-            return Pattern(self._node(targets[0], choice), through=(Step(measure),))
+            return Pattern(self.members(targets[0], choice), through=(Step(measure),))
         edges = self._last_steps(choice)
         if not edges:
-            return Pattern(self._node(targets[0], choice), self._ask(is_amount=False))
+            return Pattern(self.members(targets[0], choice), self._ask(is_amount=False))
         hub = edges[0].other(targets[0])
         steps = tuple(Step(r, inverse=edge.object == hub) for edge in edges for r in edge.relations)
-        root = self._node(hub, choice, edges)
+        root = self.members(hub, choice, edges)
         kind = None if steps[0].inverse else self.domain.schema.value_kind(steps[0].relation)
         is_one = root.named is not None or root.is_cut
         return Pattern(root, self._ask(is_amount=kind not in (None, "date"), is_one=is_one), steps)
@@ -90,7 +86,7 @@ class Planned:
             sketch.edges or self.draft.ranks or sketch.variables[0].word
         )
         return Pattern(
-            self._node([*subjects, *named, 0][0], choice), "exists" if is_check else "describe"
+            self.members([*subjects, *named, 0][0], choice), "exists" if is_check else "describe"
         )
 
     def is_yes_or_no(self) -> bool:
@@ -166,7 +162,8 @@ class Planned:
             nodes += tuple(node for twin in twins for node in self._named(twin, choice) or ())
         return nodes
 
-    def _node(self, number: int, choice: Choice, above: tuple[Edge, ...] = ()) -> Node:
+    def members(self, number: int, choice: Choice, above: tuple[Edge, ...] = ()) -> Node:
+        """Those of a variable's nodes that meet the rest of the question."""
         sketch, ranks = self.draft.sketch, self.draft.ranks
         variable, ranking = sketch.variables[number], None
         groups: list[list[Link]] = []  # each holds alternatives
@@ -175,7 +172,7 @@ class Planned:
             child = edge.other(number)
             link = Link(
                 edge.relation,
-                self._node(child, choice, (edge,)),
+                self.members(child, choice, (edge,)),
                 edge.object == number,
                 edge.negated,
             )

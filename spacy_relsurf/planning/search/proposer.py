@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...detect.joint.model import Model
 from ...detect.joint.reading import Reading
-from ...detect.joint.tables import MAX_WORDS
 from ...graph.records import Dataset
 from ...graph.schema import name_label
 from ...query.algebra import Plan
@@ -43,9 +42,6 @@ class Proposer:
         `readings` come best first. `run` is called at most once for a plan.
         """
         best, *others = readings
-        if len(best.tokens) > MAX_WORDS:
-            reason = f"The text is over {MAX_WORDS} tokens long. Ask one question at a time."
-            raise Refusal("unsupported", reason)
         results: dict[Plan, Result] = {}
 
         def run_once(plan: Plan) -> Result:

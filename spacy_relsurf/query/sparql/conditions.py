@@ -1,13 +1,12 @@
 """Conditions as SPARQL tests. None is an error on a blank, so each can be negated."""
 
 from .. import algebra as a
-from ..kinds import period_of
+from ..kinds import period_bounds, period_of
 from .expressions import alike, key_of, term_of
 from .frames import Frame, Term
 from .properties import MIDNIGHT, constant
 from .syntax import FALSE, UnsayableError, all_of, any_of
 
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MATCHES = {
     "anywhere": ("CONTAINS({}, {})", str.__contains__),
     "start": ("STRSTARTS({}, {})", str.startswith),
@@ -67,7 +66,7 @@ def _is_among(term: Term, nodes: list[int], frame: Frame) -> str:
 
 def _compare(left: a.Expression, operator: str, right: a.Expression, frame: Frame) -> str:
     if isinstance(left, a.Value) and not isinstance(right, a.Value):
-        return _compare(right, _MIRRORED.get(operator, operator), left, frame)
+        return _compare(right, a.MIRRORED.get(operator, operator), left, frame)
     term = term_of(left, frame)
     if not isinstance(right, a.Value):
         return compare_terms(term, operator, term_of(right, frame), (frame, frame))
@@ -88,16 +87,11 @@ def _compare_with_value(term: Term, operator: str, value: object, frame: Frame) 
     if not (period := period_of(value)):
         raise UnsayableError(f"a comparison of a date with {value!r}")
     # With no time of day, a bound sorts before its own midnight however that is written.
-    start, end = (constant(moment.isoformat().removesuffix(MIDNIGHT)) for moment in period)
-    test = {
-        "=": f"{key.text} >= {start} && {key.text} < {end}",
-        "!=": any_of([f"{key.text} < {start}", f"{key.text} >= {end}"]),
-        "<": f"{key.text} < {start}",
-        "<=": f"{key.text} < {end}",
-        ">": f"{key.text} >= {end}",
-        ">=": f"{key.text} >= {start}",
-    }[operator]
-    return all_of([key.is_bound, f"({test})" if operator == "=" else test])
+    tests = [
+        f"{key.text} {sign} {constant(moment.isoformat().removesuffix(MIDNIGHT))}"
+        for sign, moment in period_bounds(operator, *period)
+    ]
+    return all_of([key.is_bound, any_of(tests) if operator == "!=" else all_of(tests)])
 
 
 def _is_stray(text: str, term: Term) -> bool:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from .. import algebra as a
 from ..errors import PlanError
-from ..kinds import arithmetic_kind, part_kind, period_of, value_kind
+from ..kinds import arithmetic_kind, part_kind, period_bounds, period_of, value_kind
 from .cells import (
     COMPARATORS,
     Sql,
@@ -34,7 +34,6 @@ _CYCLES = {
     "hour": "HOUR",
 }
 _OPERATORS = {"+": exp.Add, "-": exp.Sub, "*": exp.Mul}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _PATTERNS = {"anywhere": "%{}%", "start": "{}%", "end": "%{}", "whole": "{}"}
 _NUMBER = re.compile(r"-?\d*\.?\d+", re.ASCII)
 _SECONDS_A_DAY = 86400
@@ -141,7 +140,7 @@ def _moment(value: object, statement: Statement) -> Typed:
 
 def _compare(left: a.Expression, operator: str, right: a.Expression, scope: Scope) -> Sql:
     if isinstance(left, a.Value) and not isinstance(right, a.Value):
-        return _compare(right, _MIRRORED.get(operator, operator), left, scope)
+        return _compare(right, a.MIRRORED.get(operator, operator), left, scope)
     cell = expression(left, scope)
     if isinstance(right, a.Value):
         return _compare_with_value(cell, operator, right.value, scope.statement)
@@ -150,16 +149,12 @@ def _compare(left: a.Expression, operator: str, right: a.Expression, scope: Scop
 
 def _compare_with_value(cell: Typed, operator: str, value: object, statement: Statement) -> Sql:
     if cell.kind == "date" and (period := period_of(value)):
-        (start, end), column = period, statement.indexed(cell.value)
-
-        def test(sign: str, moment: object) -> Sql:
-            return COMPARATORS[sign](this=column, expression=statement.bind(moment))
-
-        if operator == "=":
-            return connected([test(">=", start), test("<", end)])
-        if operator == "!=":
-            return connected([test("<", start), test(">=", end)], exp.Or)
-        return test(">=" if ">" in operator else "<", start if operator in ("<", ">=") else end)
+        column = statement.indexed(cell.value)
+        tests = [
+            COMPARATORS[sign](this=column, expression=statement.bind(moment))
+            for sign, moment in period_bounds(operator, *period)
+        ]
+        return connected(tests, exp.Or if operator == "!=" else exp.And)
     if cell.kind == "text" and not isinstance(value, str) and operator in ("=", "!="):
         value = str(value).removesuffix(".0")
     elif cell.kind not in ("text", "date") and isinstance(value, str) and _NUMBER.fullmatch(value):
@@ -170,7 +165,7 @@ def _compare_with_value(cell: Typed, operator: str, value: object, statement: St
 
 
 def _compare_cells(left: Typed, operator: str, right: Typed, statement: Statement) -> Sql:
-    ordered = operator in _MIRRORED
+    ordered = operator in a.MIRRORED
     left, right = alike(left, right, ordered=ordered)
     value = statement.by_code_point(left.value) if ordered and left.kind == "text" else left.value
     return COMPARATORS[operator](this=value, expression=right.value)
