@@ -1,6 +1,8 @@
 """From the planner's actions to rows, without the network: amounts, periods, joins, currencies."""
 
 import re
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import pytest
@@ -169,6 +171,11 @@ def result(nlp, notation):
             'select town where topic = "price" group town order asc count calls limit one',
             ["Hull", "Leeds"],
         ),
+        ("select avg ( select count calls group calls.customer_id )", [0.5]),
+        (
+            "select orders.customer_id group orders.customer_id order asc count orders limit one",
+            [4],
+        ),
         ("select call_id name", [1, "Ann Lee", 2, None, 3, "Bo Chen"]),
         ('select name lines where topic = "delay"', ["Ann Lee", 3, None, 4]),
         ('select name where topic = "delay"', ["Ann Lee"]),
@@ -228,3 +235,17 @@ def test_a_total_of_mixed_currencies_is_declined_with_the_cause(nlp):
     found = nlp("total fee")._
     assert (found.relsurf_status, found.relsurf_query) == ("unsupported", None)
     assert found.relsurf_reason.startswith("'fee' mixes currencies (EUR, USD).")
+
+
+def test_only_those_in_a_role_are_counted_for_it(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shelf.sqlite")) as database:
+        database.executescript(
+            """
+            CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT);
+            CREATE TABLE books (title TEXT, translator INTEGER REFERENCES people (id));
+            INSERT INTO people VALUES (1, 'Ann Lee'), (2, 'Bo Chen'), (3, 'Cy Dunn');
+            INSERT INTO books VALUES ('Salt Roads', 1), ('Low Water', 1), ('Glass Bees', 2);
+            """
+        )
+    found = result(train([tmp_path / "shelf.sqlite"]), "select name count books group name")
+    assert found.rows == [["Ann Lee", 2], ["Bo Chen", 1]]

@@ -88,6 +88,13 @@ class Joiner:
             reached += [step.table for step in path]
         return steps
 
+    def is_for_any(self, step: Step) -> bool:
+        """Whether a link might point to any record. One named "translator" is for some people."""
+        link = step.link
+        if link not in self._roles or self._dataset.table(link.table).owner == link.target:
+            return True
+        return fold(link.columns[0])[:3] == fold(link.target)[:3]  # as "cust_no" is for customers
+
     def _is_loose(self, link: Link) -> bool:
         """Whether some record may point to none. Of a live database, only a sample is at hand."""
         if self._dataset.server or link.table not in self._dataset.cells:

@@ -20,7 +20,9 @@ def asks_for_partners(question: Question) -> bool:
 
 def count_from_zero(select: a.Select, first: str, steps: list[Step]) -> a.Select | None:
     """With its sources, if it is of groups that belong in the answer though they hold nothing."""
-    select = replace(select, group_by=tuple(_as_target(key, steps) for key in select.group_by))
+    targets = {key: _as_target(key, steps) for key in select.group_by}
+    columns = tuple(targets.get(column, column) for column in select.columns)
+    select = replace(select, columns=columns, group_by=tuple(targets.values()))
     keys = free_sources(a.Select((), select.group_by))
     tables = [first, *(step.table for step in steps)]
     if not keys or not keys.issubset(tables):

@@ -95,10 +95,7 @@ class Scope:
         steps = self.joiner.connect(self._tables, self._named, self._tested)
         if steps is None:
             raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
-        counted = count_from_zero(select, self._tables[0], steps) if select.group_by else None
-        if counted and not (select.where or select.having) and asks_for_partners(self.question):
-            counted = None
-        select = counted or self._sourced(select, steps)
+        select = self._counted(select, steps) or self._sourced(select, steps)
         sources = list(select.sources)
         described, is_loose = only_describing(select, sources[0].name), self.joiner.is_loose
         for alias, link in self._aliases.items():
@@ -114,6 +111,27 @@ class Scope:
         if any(not step.is_to_one and step.table not in shown for step in steps):
             return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))
         return select
+
+    def _counted(self, select: a.Select, steps: list[Step]) -> a.Select | None:
+        """A customer with no orders has the fewest, and lowers the average count."""
+        is_narrowed = select.where or select.having
+        if not select.group_by or (not is_narrowed and asks_for_partners(self.question)):
+            return None
+        key, joined = select.group_by[0], {self._tables[0], *(step.table for step in steps)}
+        # A list of the keys that one table holds speaks of no other table.
+        if key not in select.columns or select.having or select.limit:
+            steps = (
+                steps
+                + [
+                    step
+                    for step in self.joiner.steps[getattr(key, "source", "")]
+                    if step.is_to_one and step.table not in joined and self.joiner.is_for_any(step)
+                    if step.link.columns == (getattr(key, "column", ""),)
+                ][:1]
+            )
+        if not select.having and not all(map(self.joiner.is_for_any, steps)):
+            return None
+        return count_from_zero(select, self._tables[0], steps)
 
     def _sourced(self, select: a.Select, steps: list[Step]) -> a.Select:
         """An order that names no customer is still listed, and still counts towards a total."""
