@@ -68,8 +68,8 @@ def read_value(
     if score := re.fullmatch(r"(\d\d?(?:[.,]\d+)?) ?/ ?(5|10|100)", text):
         return Value("number", float(score[1].replace(",", ".")), f"out of {score[2]}")
     value = _quantity(text, decimal_mark) or _duration(text) or _fraction(text)
-    is_day = value and value.unit.isalpha() and value.unit in calendar_words(lang)[0]  # 21 May
-    return None if is_day else value
+    unit = value.unit if value and value.kind == "number" else ""
+    return None if unit.isalpha() and unit in calendar_words(lang)[0] else value  # 21 May
 
 
 def _fraction(text: str) -> Value | None:
