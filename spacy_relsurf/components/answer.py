@@ -71,6 +71,7 @@ class AnswerComponent(Component):
                 f"gives. Set the `strategy` of '{enricher.name}' to joint."
             )
         self.enricher, self.strategy = enricher, enricher.strategy
+        self.strategy.keep_readings(READINGS)
         self.endpoint, self.timeout, self.limit = endpoint, timeout, limit
         self.min_confidence, self.today = min_confidence, today
         self._encoder: Encoder | None = None

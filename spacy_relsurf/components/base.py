@@ -153,12 +153,6 @@ class Component(Pipe):
                 for component in [self, *self.upstream, *peers]:
                     component._run = None
 
-    def learn(self, data: TrainingData) -> None:
-        """Like `initialize`, for data that is already in memory."""
-        self._train(Run(data, ReadOptions()))
-        for component in [self, *self.upstream]:
-            component._run = None
-
     def update_graph(self, data: TrainingData, options: ReadOptions) -> None:
         """Take in a changed graph, after the components that this one reads have done so."""
         self._record(self._update, Run(data, options))

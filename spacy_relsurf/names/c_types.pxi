@@ -3,12 +3,24 @@
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY, exp
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define prefetch(place) __builtin_prefetch(place)
+    #else
+    #define prefetch(place) ((void)(place))
+    #endif
+    """
+    void prefetch(const void* place) noexcept nogil
 
 ctypedef int64_t Int
 ctypedef uint64_t Bits
 ctypedef bint Bool
 ctypedef void Void
 ctypedef int64_t* Ints
+ctypedef int16_t* Shorts
 ctypedef uint64_t* Hashes
 ctypedef uint8_t* Letters
 ctypedef double* Floats

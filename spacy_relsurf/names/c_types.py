@@ -15,6 +15,7 @@ Bits: TypeAlias = int  # 64 of them, unsigned
 Bool: TypeAlias = bool
 Void: TypeAlias = None
 Ints: TypeAlias = Any
+Shorts: TypeAlias = Any
 Hashes: TypeAlias = Any
 Letters: TypeAlias = Any
 Floats: TypeAlias = Any
@@ -22,11 +23,17 @@ Table: TypeAlias = Any
 Sound: TypeAlias = Any
 address: Any
 exp: Any
+memcpy: Any
+prefetch: Any
 INFINITY: float
 
 # Those that `detect/joint/kernel.pyx` lays out.
 Tables: TypeAlias = Any
 Lattice: TypeAlias = Any
+Corrections: TypeAlias = Any
+Spelled: TypeAlias = Any
+SpanRows: TypeAlias = Any
+WeightRows: TypeAlias = Any
 Path: TypeAlias = Any
 Extra: TypeAlias = Any
 Extras: TypeAlias = Any

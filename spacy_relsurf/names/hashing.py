@@ -10,7 +10,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .c_types import Bits, Hashes, Int, Letters, Table, Void, address
+    from .c_types import Bits, Bool, Hashes, Int, Ints, Letters, Table, Void, address, prefetch
 
 SEED = cython.declare(Bits, 0xCBF29CE484222325)  # FNV-1a, which can be extended a word at a time
 
@@ -48,10 +48,22 @@ def extend(state: Bits, data: Letters, start: Int, end: Int) -> Bits:
 def find(table: Table, state: Bits) -> Int:
     """The position of the key with this hash, or -1."""
     mixed = _mixed(state)
-    if _marks(mixed) & ~table.slots[_scaled(mixed, table.size >> 3)]:
-        return -1
-    position: Int = table.slots[_slot(table, mixed)] & 0xFFFFFFF
-    return position - 1
+    return _position(table, mixed) if _is_marked(table, mixed) else -1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def find_all(table: Table, states: Hashes, count: Int, found: Ints) -> Void:
+    """The same for many hashes. With no branch in the first pass, their reads overlap."""
+    for i in range(count):
+        found[i] = _is_marked(table, _mixed(states[i])) - 1
+    for i in range(count):
+        if found[i] >= 0:
+            prefetch(table.slots + _first_slot(table, _mixed(states[i])))
+    for i in range(count):
+        if found[i] >= 0:
+            found[i] = _position(table, _mixed(states[i]))
 
 
 @cython.cfunc
@@ -104,9 +116,32 @@ def flag(number: Bits) -> Bits:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
+def _is_marked(table: Table, mixed: Bits) -> Bool:
+    return not _marks(mixed) & ~table.slots[_scaled(mixed, table.size >> 3)]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def _position(table: Table, mixed: Bits) -> Int:
+    return cython.cast(Int, table.slots[_slot(table, mixed)] & 0xFFFFFFF) - 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def _first_slot(table: Table, mixed: Bits) -> Int:
+    return (table.size >> 3) + _scaled(mixed, table.size - (table.size >> 3))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
 def _slot(table: Table, mixed: Bits) -> Int:
-    first = table.size >> 3
-    slot = first + _scaled(mixed, table.size - first)
+    slot = _first_slot(table, mixed)
     while table.slots[slot] and table.slots[slot] >> 28 != mixed >> 28:
-        slot = slot + 1 if slot + 1 < table.size else first
+        slot = slot + 1 if slot + 1 < table.size else table.size >> 3
     return slot

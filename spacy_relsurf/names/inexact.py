@@ -3,8 +3,8 @@
 import cython
 
 if not cython.compiled:
-    from .c_types import Bits, Int, Ints, Letters, Sound, Table
-    from .hashing import SEED, extend, find, step
+    from .c_types import Bits, Bool, Hashes, Int, Letters, Sound
+    from .hashing import SEED, extend, flag, step
 
 MAX_LETTERS = cython.declare(Int, 63)
 
@@ -29,8 +29,10 @@ def extend_sound(sound: Sound, data: Letters, start: Int, end: Int) -> Sound:
         here: Int = _CLASSES[data[i]]
         if data[i] == ord("p") and i + 1 < end and data[i + 1] == ord("h"):
             here = ord("f")
-        if here and (here != sound.last or here < ord("a")):
-            sound.state, sound.last = step(sound.state, here), here
+        is_heard: Bits = (here != 0) & ((here != sound.last) | (here < ord("a")))
+        # A mask, since no processor could predict the branch.
+        sound.state ^= (sound.state ^ step(sound.state, here)) & (0 - is_heard)
+        sound.last = here if here else sound.last
     return sound
 
 
@@ -88,15 +90,45 @@ def edited(state: Bits, data: Letters, start: Int, end: Int, edit: Int) -> Bits:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def find_corrections(
-    table: Table, data: Letters, start: Int, end: Int, edits: Ints, most: Int
-) -> Int:
-    """Fill `edits` with those that turn a word into a key of the table, and count them."""
-    count, prefix = 0, SEED
+def respell(data: Letters, start: Int, end: Int, states: Hashes) -> Int:
+    """Fill `states` with the hash that each edit gives a word, and count them."""
+    prefix, count = SEED, 0
     for at in range(start, end + 1):
-        for choice in range(54 if at < end else 26):
-            if find(table, edited(prefix, data, at, end, choice)) >= 0 and count < most:
-                edits[count] = 54 * (at - start) + choice
-                count += 1
-        prefix = extend(prefix, data, at, min(at + 1, end))
-    return count
+        row = states + count
+        for letter in range(26):
+            row[letter] = step(prefix, ord("a") + letter)
+        if at < end:
+            for letter in range(26):
+                row[26 + letter] = row[letter]
+            for earlier in range(count + 26):
+                states[earlier] = step(states[earlier], data[at])
+            row[52] = row[53] = prefix
+            prefix, count = step(prefix, data[at]), count + 54
+    for swap in range(53, count, 54):
+        states[swap] = edited(SEED, data, start, end, swap)
+    return count + 26
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def letter_counts(data: Letters, start: Int, end: Int) -> Bits:
+    """A bit for each letter that some text holds, and another if it does so twice."""
+    counts: Bits = 0
+    for i in range(start, end):
+        once = flag(data[i] & 31)
+        counts |= once | (counts & once) << 32
+    return counts
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def may_be_near(first: Bits, second: Bits, most: Int) -> Bool:
+    """Judged by `letter_counts`: an edit adds one letter at most, and drops one at most."""
+    added, dropped = first & ~second, second & ~first
+    for _ in range(most):
+        added, dropped = added & (added - 1), dropped & (dropped - 1)
+    return not (added | dropped)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from spacy.tokens import Doc
 from ...lang.normalize import fold
 from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
-from .kernel import Kernel
+from .kernel import Kernel, Speller
 from .priors import role_types
 from .tables import (
     CONTINUED,
     EXTRA,
     MAX_WORDS,
-    NUMBER_END,
     QUESTION_END,
     TOKEN_END,
     VALUE,
@@ -26,18 +26,14 @@ from .tables import (
 # A span found outside the kernel: first token, stop, kind, role, gain.
 Extra = tuple[int, int, int, int, float]
 
-_MAX_CACHED_WORDS = 50_000
-_NUMBER_END = ord(NUMBER_END)  # `in` finds an int in bytes sooner than it finds bytes
 _SURE_VALUE, _BARE_NUMBER, _BOUNDED = 6.0, 1.0, 4.5
 _BOUND_OPERATORS = ("more", "less", "at_least", "at_most", "than", "between")
 _LARGE_AMOUNT = 10_000
 _BARE_KINDS = {"money": 1.0, "number": 0.7, "duration": 0.0}  # which is said with no unit
 
 
-class Encoded(NamedTuple):
-    text: bytes
-    tokens: int
-    extras: Sequence[Extra] = ()
+# A question of at most MAX_WORDS tokens, and the spans found in it outside the kernel.
+Encoded = tuple[bytes, Sequence[Extra]]
 
 
 class Decoded(NamedTuple):
@@ -63,10 +59,10 @@ class Decoder:
         operators = self.quantities.language.operators
         bounds = (phrase for name in _BOUND_OPERATORS for phrase in operators.get(name, []))
         self._bounds = {fold(phrase.split()[-1]) for phrase in bounds}
-        self._records: dict[int, bytes] = {}
+        self._speller = Speller(partial(_spell, self.quantities))
 
     def __call__(self, questions: Sequence[Encoded], readings: int = 1) -> Decoded:
-        extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[2]]
+        extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[1]]
         return Decoded(
             *self._kernel.decode(
                 QUESTION_END.join([question[0] for question in questions]) + QUESTION_END,
@@ -75,20 +71,12 @@ class Decoder:
             )
         )
 
-    def encode_doc(self, doc: Doc) -> Encoded:
-        """For a Doc of at most MAX_WORDS tokens. Most hold no number and only words seen before."""
-        orths, records = [token.orth for token in doc], self._records
-        parts: list = list(map(records.get, orths))
-        if None in parts:
-            if len(records) > _MAX_CACHED_WORDS:
-                records.clear()
-            for i, orth in enumerate(orths):
-                if parts[i] is None:
-                    parts[i] = records[orth] = self._record(self.spelling.word(doc[i].text))
-        text = b"".join(parts)
-        if _NUMBER_END in text:
-            return self.encode([token.text for token in doc])
-        return Encoded(text, len(orths))
+    def encode_doc(self, doc: Doc) -> list[Encoded]:
+        """A window for each MAX_WORDS tokens. Most Docs are short and hold no number."""
+        if (text := self._speller(doc)) is not None:
+            return [(text, ())]
+        tokens = [token.text for token in doc]
+        return [self.encode(tokens[i : i + MAX_WORDS]) for i in range(0, len(tokens), MAX_WORDS)]
 
     def encode(self, tokens: Sequence[str]) -> Encoded:
         tokens = tokens[:MAX_WORDS]
@@ -111,15 +99,18 @@ class Decoder:
             for relation, kind in self._valued
             if (gain := value_gain(quantity, kind))
         ]
-        return Encoded(text, len(tokens), extras)
+        return text, extras
 
     def _bound_gain(self, quantity: Quantity, words: list[str]) -> float:
         """After "under" or "than", even a bare number is surely some relation's value."""
         before = words[max(quantity.start - 1, 0) : quantity.start]
         return _BOUNDED * (quantity.kind == "number" and not self._bounds.isdisjoint(before))
 
-    def _record(self, word: str) -> bytes:
-        return word.encode() + (NUMBER_END if self.quantities.may_hold_one(word) else TOKEN_END)
+
+def _spell(quantities: QuantityReader, token: str) -> bytes:
+    """Nothing for a token whose neighbours may change how it is read."""
+    word = quantities.spelling.word(token)
+    return b"" if quantities.may_hold_one(word) else word.encode() + TOKEN_END
 
 
 def value_gain(quantity: Quantity, kind: str) -> float:

@@ -11,19 +11,22 @@ if not cython.compiled:
         Extras,
         Floats,
         Int,
-        Ints,
         Lattice,
         Letters,
         Memory,
+        SpanRows,
         Tables,
         Void,
+        WeightRows,
         address,
         exp,
     )
     from .beam import search
+    from .detections import detections as detections
     from .lattice import add_extra, add_phrases, read_words
     from .links import favour_linked_names
     from .mentions import add_names
+    from .tokens import Speller as Speller
 
 _MAX_LABELS = cython.declare(Int, 16)
 _LEAST_WEIGHT = cython.declare(cython.double, 0.05)
@@ -31,6 +34,7 @@ _LEAST_WEIGHT = cython.declare(cython.double, 0.05)
 # The columns of a row of spans.
 QUESTION, RANK, FIRST, STOP, KIND, ROLE, NODE, SOURCE, EDITS, GAIN = range(10)
 GAIN_UNIT = 100
+_GAIN_UNIT = cython.declare(Int, GAIN_UNIT)
 
 
 @cython.cclass
@@ -49,14 +53,11 @@ class Kernel(Memory):
         given = cython.cast(Extras, address(extras))
         extra_count: Int = len(extras)
         source = cython.cast(Letters, address(text))
-        span_rows = cython.cast(Ints, address(spans))
-        weight_rows = cython.cast(Floats, address(weights))
+        span_rows = cython.cast(SpanRows, address(spans))
+        weight_rows = cython.cast(WeightRows, address(weights))
         score_rows = cython.cast(Floats, address(scores))
-        tables, lattice, paths = (
-            cython.address(self.tables),
-            cython.address(self.lattice),
-            self.lattice.paths,
-        )
+        tables, lattice = cython.address(self.tables), cython.address(self.lattice)
+        paths = lattice.paths
         # From here no Python code runs, so no other thread can use the lattice.
         lattice.letters = cython.cast(Letters, address(letters))
         at = extra = span_count = weight_count = 0
@@ -77,7 +78,7 @@ class Kernel(Memory):
                 if rank == 0:
                     _tally_labels(tables, lattice, first, stop, best)
                     trust = _trust(tables, lattice, best)
-                    rows = weight_rows + 4 * weight_count
+                    rows = weight_rows + weight_count
                     weight_count += _write_weights(tables, lattice, trust, question, rows)
                 plain = lattice.words[lattice.word_count].before
                 score_rows[question * readings + rank] = paths[best].score - plain
@@ -132,7 +133,7 @@ def _trust(tables: Tables, lattice: Lattice, at: Int) -> float:
 @cython.nogil
 @cython.exceptval(check=False)
 def _write_weights(
-    tables: Tables, lattice: Lattice, trust: float, question: Int, rows: Floats
+    tables: Tables, lattice: Lattice, trust: float, question: Int, rows: WeightRows
 ) -> Int:
     """Those of the chosen reading first. Returns how many."""
     count = 0
@@ -144,10 +145,10 @@ def _write_weights(
                 and (is_chosen or share >= _LEAST_WEIGHT)
                 and count < _MAX_LABELS
             ):
-                row, count = rows + 4 * count, count + 1
+                row, count = rows + count, count + 1
                 # The chosen reading's labels are exactly those of weight 0.5 or more.
                 weight = max(share * trust, 0.5) if is_chosen else min(share * trust, 0.49)
-                row[0], row[1], row[2], row[3] = question, label, weight, share
+                row.question, row.label, row.weight, row.share = question, label, weight, share
     return count
 
 
@@ -155,15 +156,16 @@ def _write_weights(
 @cython.nogil
 @cython.exceptval(check=False)
 def _write_spans(
-    lattice: Lattice, at: Int, question: Int, rank: Int, rows: Ints, count: Int
+    lattice: Lattice, at: Int, question: Int, rank: Int, rows: SpanRows, count: Int
 ) -> Int:
     """Last span first. Fillers are left out."""
     paths = lattice.paths
     while paths[at].edge >= 0:
         edge, at = lattice.edges + paths[at].edge, paths[at].back
         if edge.kind != FILLER:
-            row, count = rows + 10 * count, count + 1
-            row[0], row[1], row[2], row[3] = question, rank, edge.first, edge.stop
-            row[4], row[5], row[6] = edge.kind, edge.role, edge.node
-            row[7], row[8], row[9] = edge.source, edge.edits, cython.cast(Int, edge.gain * 100)
+            row, count = rows + count, count + 1
+            row.question, row.rank, row.first, row.stop = question, rank, edge.first, edge.stop
+            row.kind, row.role, row.node = edge.kind, edge.role, edge.node
+            row.source, row.edits = edge.source, edge.edits
+            row.gain = cython.cast(Int, edge.gain * _GAIN_UNIT)
     return count

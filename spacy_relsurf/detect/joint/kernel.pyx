@@ -44,15 +44,9 @@ cdef packed struct Entry:
 cdef struct Triple:
     int32_t subject, relation, object
 
-cdef struct Extra:
-    int32_t question, first, stop, kind, role
-    float gain
-
-ctypedef Extra* Extras
-
 cdef struct TablesData:
     Costs* costs
-    Int role_count, label_count, graph_labels, triple_count
+    Int role_count, label_count, graph_labels
     Table word_slots, phrase_slots, name_slots, sound_slots
     Role* roles
     double* label_bias
@@ -65,19 +59,44 @@ cdef struct TablesData:
     Ints key_offsets
     int32_t* sound_offsets
     int32_t* sound_keys
+    Hashes sound_letters  # `letter_counts` of those keys
     int32_t* entry_offsets
     Entry* entries
     Triple* triples
+    int32_t* fact_offsets  # by subject, into `triples`
     int32_t* node_offsets
     int32_t* node_ends
 
 ctypedef TablesData* Tables
+
+# The decoder's input and output.
+
+cdef struct SpelledWord:
+    Bits orth
+    uint8_t size
+    char[23] letters
+
+cdef struct Extra:
+    int32_t question, first, stop, kind, role
+    float gain
+
+cdef struct SpanRow:
+    Int question, rank, first, stop, kind, role, node, source, edits, gain
+
+cdef struct WeightRow:
+    double question, label, weight, share
+
+ctypedef SpelledWord* Spelled
+ctypedef Extra* Extras
+ctypedef SpanRow* SpanRows
+ctypedef WeightRow* WeightRows
 
 # One question's words, candidate spans and readings. The memory is used again for the next.
 
 cdef struct Word:
     Int start, end  # in letters
     Int first, stop  # in tokens
+    Bits hash
     double frequency
     double before  # the plain score of all earlier words
     double floor  # once the beam that ends before it is full, a score too low to enter
@@ -118,6 +137,14 @@ cdef struct PathData:
 
 ctypedef PathData* Path
 
+cdef struct CorrectionsData:
+    Bits word  # its hash
+    int16_t phrase_count, name_count
+    int16_t[2] phrase_edits
+    int16_t[24] name_edits
+
+ctypedef CorrectionsData* Corrections
+
 cdef struct Tally:
     double share  # of the readings' probability
     Int last_path
@@ -134,6 +161,10 @@ cdef struct LatticeData:
     Ints cued  # by role: where the relation's last cue ends, or -1
     double* bias  # by label
     Tally* tallies  # by label
+    Hashes hashes, sounds  # by run of words; the first also by a word's edit
+    Ints keys, buckets  # by run of words
+    Ints found  # by a word's edit
+    Corrections corrections  # of words met lately, by their hash
     Ints items  # scratch, as long as `words`
     Hashes groups  # likewise
 
@@ -141,6 +172,7 @@ ctypedef LatticeData* Lattice
 
 include "../../names/hashing.py"
 include "../../names/inexact.py"
+include "lookups.py"
 include "lattice.py"
 include "mentions.py"
 include "links.py"
@@ -168,7 +200,6 @@ cdef class Memory:
             role_count=len(given.roles),
             label_count=len(given.label_bias),
             graph_labels=given.graph_labels,
-            triple_count=len(given.triples),
             word_slots=table_of(given.word_slots),
             phrase_slots=table_of(given.phrase_slots),
             name_slots=table_of(given.name_slots),
@@ -184,13 +215,24 @@ cdef class Memory:
             key_offsets=<Ints>self.rows(given.key_offsets, "i8"),
             sound_offsets=<int32_t*>self.rows(given.sound_offsets, "i4"),
             sound_keys=<int32_t*>self.rows(given.sound_keys, "i4"),
+            sound_letters=<Hashes>self.room(len(given.sound_keys) * sizeof(Bits)),
             entry_offsets=<int32_t*>self.rows(given.entry_offsets, "i4"),
             entries=<Entry*>self.rows(given.entries, ENTRY),
             triples=<Triple*>self.rows(given.triples, "i4"),
+            fact_offsets=<int32_t*>self.room(len(given.node_offsets) * sizeof(int32_t)),
             node_offsets=<int32_t*>self.rows(given.node_offsets, "i4"),
             node_ends=<int32_t*>self.rows(given.node_ends, "i4"),
         )
+        find_facts(&self.tables, len(given.triples), len(given.node_offsets) - 1)
+        count_sound_letters(&self.tables, len(given.sound_keys))
         lattice, boundaries = &self.lattice, MAX_WORDS + 1
+        lookups = max(MAX_WORDS * MAX_NAME_WORDS, 54 * (LONGEST_TYPO + 1))
+        lattice.hashes = <Hashes>self.room(lookups * sizeof(Bits))
+        lattice.sounds = <Hashes>self.room(lookups * sizeof(Bits))
+        lattice.keys = <Ints>self.room(lookups * sizeof(Int))
+        lattice.buckets = <Ints>self.room(lookups * sizeof(Int))
+        lattice.found = <Ints>self.room(lookups * sizeof(Int))
+        lattice.corrections = <Corrections>self.room(REMEMBERED_TYPOS * sizeof(CorrectionsData))
         lattice.words = <Word*>self.room(boundaries * sizeof(Word))
         lattice.edges = <Edge*>self.room(MAX_EDGES * sizeof(Edge))
         lattice.paths = <Path>self.room(boundaries * BEAM_SIZE * sizeof(PathData))
@@ -207,7 +249,9 @@ cdef class Memory:
         return address(self.held[-1])
 
     cdef void* room(self, Int size) except? NULL:
-        return self.rows(np.empty(size, "u1"), "u1")
+        return self.rows(np.zeros(size, "u1"), "u1")
 
 
 include "kernel.py"
+include "tokens.py"
+include "detections.py"

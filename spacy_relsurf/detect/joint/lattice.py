@@ -25,7 +25,8 @@ from .tables import (
 if not cython.compiled:
     from ...names.c_types import INFINITY, Bool, Extra, Int, Lattice, Letters, Tables, Void
     from ...names.hashing import SEED, extend, find, flag
-    from ...names.inexact import edited, find_corrections
+    from ...names.inexact import edited
+    from .lookups import corrections
 
 MAX_EDGES = cython.declare(Int, 4096)
 _LAST_SEPARATOR = cython.declare(Int, ord(TOKEN_END))
@@ -40,7 +41,7 @@ _LONG_VALUE = cython.declare(cython.double, -13.0)
 # Of the 64 that a question can hold, so that cues and names find room.
 _GUESSED_RELATIONS = cython.declare(Int, 40)
 _SHORTEST_TYPO = cython.declare(Int, 4)
-_LONGEST_TYPO = cython.declare(Int, 24)
+LONGEST_TYPO = cython.declare(Int, 24)
 
 
 @cython.cfunc
@@ -79,7 +80,7 @@ def _price_words(tables: Tables, lattice: Lattice) -> Void:
     costs, total, after = tables.costs, 0.0, -1
     for i in range(lattice.word_count):
         word = lattice.words + i
-        state = extend(SEED, lattice.letters, word.start, word.end)
+        state = word.hash = extend(SEED, lattice.letters, word.start, word.end)
         known, word.phrase = find(tables.word_slots, state), find(tables.phrase_slots, state)
         word.frequency = tables.word_frequencies[known] if known >= 0 else costs.unseen_word
         word.is_number = ord("0") <= lattice.letters[word.start] <= ord("9")
@@ -146,9 +147,7 @@ def may_be_typo(tables: Tables, lattice: Lattice, position: Int) -> Bool:
     word = lattice.words + position
     is_unseen: Bool = word.frequency <= tables.costs.unseen_word and word.phrase < 0
     return (
-        is_unseen
-        and not word.is_number
-        and _SHORTEST_TYPO <= word.end - word.start <= _LONGEST_TYPO
+        is_unseen and not word.is_number and _SHORTEST_TYPO <= word.end - word.start <= LONGEST_TYPO
     )
 
 
@@ -167,12 +166,9 @@ def add_phrases(tables: Tables, lattice: Lattice) -> Void:
             state = extend(state, lattice.letters, words[end - 1].start, words[end - 1].end)
             _add_phrase(tables, lattice, start, end, find(tables.phrase_slots, state), 0)
         if may_be_typo(tables, lattice, start):
-            word, edits = words + start, lattice.items
-            found = find_corrections(
-                tables.phrase_slots, lattice.letters, word.start, word.end, edits, 2
-            )
-            for i in range(found):
-                state = edited(SEED, lattice.letters, word.start, word.end, edits[i])
+            word, known = words + start, corrections(tables, lattice, start)
+            for edit in known.phrase_edits[: known.phrase_count]:
+                state = edited(SEED, lattice.letters, word.start, word.end, edit)
                 phrase = find(tables.phrase_slots, state)
                 _add_phrase(tables, lattice, start, start + 1, phrase, 1)
 

@@ -15,6 +15,19 @@ _SURE_NAME = cython.declare(cython.double, 8.0)
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+def find_facts(tables: Tables, triples: Int, nodes: Int) -> Void:
+    """Where each subject's triples begin. The offsets start as zeros."""
+    for row in range(triples):
+        tables.fact_offsets[tables.triples[row].subject + 1] = row + 1
+    for node in range(nodes):
+        tables.fact_offsets[node + 1] = max(
+            tables.fact_offsets[node + 1], tables.fact_offsets[node]
+        )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def favour_linked_names(tables: Tables, lattice: Lattice) -> Void:
     """A first name fits thousands of nodes, but few of those that one subject leads to."""
     edges, best = lattice.edges, -1
@@ -25,15 +38,14 @@ def favour_linked_names(tables: Tables, lattice: Lattice) -> Void:
     if best < 0:
         return
     subject = edges + best
-    first = _first_row(tables, 0, tables.triple_count, subject.node, 0)
-    stop = _first_row(tables, first, tables.triple_count, subject.node + 1, 0)
+    first, stop = tables.fact_offsets[subject.node], tables.fact_offsets[subject.node + 1]
     for i in range(lattice.edge_count):
         edge = edges + i
         is_apart: Bool = edge.stop <= subject.first or edge.first >= subject.stop
         is_apart &= not lattice.words[edge.end - 1].is_function  # "a" is seldom the grade A
         if edge.kind == NAME and edge.bit and is_apart and edge.gain < _SURE_NAME:
-            low = _first_row(tables, first, stop, subject.node, edge.role)
-            high = _first_row(tables, low, stop, subject.node, edge.role + 1)
+            low = _first_row(tables, first, stop, edge.role)
+            high = _first_row(tables, low, stop, edge.role + 1)
             node = _linked_node(tables, low, high, edge.source)
             if node >= 0:
                 edge.node = node
@@ -65,11 +77,11 @@ def _linked_node(tables: Tables, low: Int, high: Int, key: Int) -> Int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _first_row(tables: Tables, low: Int, high: Int, subject: Int, relation: Int) -> Int:
+def _first_row(tables: Tables, low: Int, high: Int, relation: Int) -> Int:
+    """Of one subject's triples, the first at or past this relation."""
     while low < high:
         middle = (low + high) >> 1
-        triple = tables.triples[middle]
-        if triple.subject < subject or (triple.subject == subject and triple.relation < relation):
+        if tables.triples[middle].relation < relation:
             low = middle + 1
         else:
             high = middle

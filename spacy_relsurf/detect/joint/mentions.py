@@ -6,25 +6,17 @@ from ...names.aliases import MAX_NAME_WORDS, Form
 from .tables import NAME, PREPOSITION, UNKNOWN
 
 if not cython.compiled:
-    from ...names.c_types import Bits, Bool, Int, Lattice, Tables, Void
+    from ...names.c_types import Bool, Int, Lattice, Tables, Void
     from ...names.hashing import SEED, extend, find
-    from ...names.inexact import (
-        MAX_LETTERS,
-        edit_distance,
-        edited,
-        extend_sound,
-        find_corrections,
-        silence,
-    )
+    from ...names.inexact import edit_distance, edited, letter_counts, may_be_near
     from .lattice import add_edge, introduction, may_be_typo, plain_score
+    from .lookups import corrections, look_up_runs
 
 _INFLECTED = cython.declare(Int, Form.INFLECTED)
 _SHORT = cython.declare(Int, Form.SHORT)
 _DEMONYM = cython.declare(Int, Form.DEMONYM)
 _OPENING = cython.declare(Int, Form.OPENING)
-_MAX_INEXACT_WORDS = cython.declare(Int, 6)
 _MAX_UNKNOWN_WORDS = cython.declare(Int, 6)
-_RARE = cython.declare(cython.double, -13.5)
 _SURE_INTRODUCTION = cython.declare(cython.double, 3.0)
 
 
@@ -32,23 +24,15 @@ _SURE_INTRODUCTION = cython.declare(cython.double, 3.0)
 @cython.nogil
 @cython.exceptval(check=False)
 def add_names(tables: Tables, lattice: Lattice) -> Void:
-    words, count = lattice.words, lattice.word_count
+    look_up_runs(tables, lattice)
+    count, run = lattice.word_count, 0
     for start in range(count):
-        state, sound, content, rarest = SEED, silence(), 0, 0.0
         for end in range(start + 1, min(start + MAX_NAME_WORDS, count) + 1):
-            word = words + (end - 1)
-            state = extend(state, lattice.letters, word.start, word.end)
-            key = find(tables.name_slots, state)
+            key, bucket, run = lattice.keys[run], lattice.buckets[run], run + 1
             if key >= 0:
                 _add_name(tables, lattice, start, end, key, 0)
-            if end - start > _MAX_INEXACT_WORDS:
-                continue
-            sound = extend_sound(sound, lattice.letters, word.start, word.end)
-            if not word.is_filler:
-                content, rarest = content + (not word.is_cue), min(rarest, word.frequency)
-                # One everyday word is meant as it stands.
-                if content and (end - start > 1 or rarest < _RARE):
-                    _add_sound_alikes(tables, lattice, start, end, sound.state, key)
+            if bucket >= 0:
+                _add_sound_alikes(tables, lattice, start, end, bucket, key)
         if may_be_typo(tables, lattice, start):
             _add_corrected(tables, lattice, start)
         _add_unknown(tables, lattice, start)
@@ -89,11 +73,11 @@ def _add_name(tables: Tables, lattice: Lattice, start: Int, end: Int, key: Int, 
         stop: Int = row.role + 1 if is_own else tables.role_count
         for role in range(first, stop):
             here = tables.roles + role
+            # A cue can put a name in a role that the graph never gives it.
+            if role != row.role and (lattice.cued[role] < 0 or here.root != listed.root):
+                continue
             role_gain: float = gain + _name_prior(tables, lattice, role)
             if role != row.role:
-                # A cue can put a name in a role that the graph never gives it.
-                if lattice.cued[role] < 0 or here.root != listed.root:
-                    continue
                 role_gain -= costs.unlisted_role
             if is_grammar and here.relation >= 0 and _must_be_value(lattice, start, end, role):
                 role_gain += costs.cued_value
@@ -163,16 +147,18 @@ def _is_loose(lattice: Lattice, position: Int) -> Bool:
 @cython.nogil
 @cython.exceptval(check=False)
 def _add_sound_alikes(
-    tables: Tables, lattice: Lattice, start: Int, end: Int, sound: Bits, exact: Int
+    tables: Tables, lattice: Lattice, start: Int, end: Int, bucket: Int, exact: Int
 ) -> Void:
     said = lattice.letters + lattice.words[start].start
     length = lattice.words[end - 1].end - lattice.words[start].start
-    if not 5 <= length <= MAX_LETTERS - 3 or (bucket := find(tables.sound_slots, sound)) < 0:
-        return
     allowed: Int = 1 + (length >= 9) + (length >= 15)
+    letters = letter_counts(said, 0, length)
     for row in range(tables.sound_offsets[bucket], tables.sound_offsets[bucket + 1]):
-        key = tables.sound_keys[row]
-        if key != exact:
+        if (
+            may_be_near(letters, tables.sound_letters[row], allowed)
+            and tables.sound_keys[row] != exact
+        ):
+            key = tables.sound_keys[row]
             first, last = tables.key_offsets[key], tables.key_offsets[key + 1]
             edits = edit_distance(said, length, tables.key_letters + first, last - first, allowed)
             if edits <= allowed:
@@ -185,11 +171,11 @@ def _add_sound_alikes(
 def _add_corrected(tables: Tables, lattice: Lattice, typo: Int) -> Void:
     """Names that hold this word with one letter changed. Most words of names are keys too."""
     words, letters, count = lattice.words, lattice.letters, lattice.word_count
-    word, edits = words + typo, lattice.items
-    for i in range(find_corrections(tables.name_slots, letters, word.start, word.end, edits, 24)):
+    word, known = words + typo, corrections(tables, lattice, typo)
+    for edit in known.name_edits[: known.name_count]:
         for start in range(max(typo - 3, 0), typo + 1):
             state = extend(SEED, letters, words[start].start, word.start)
-            state = edited(state, letters, word.start, word.end, edits[i])
+            state = edited(state, letters, word.start, word.end, edit)
             for end in range(typo + 1, min(typo + 4, count) + 1):
                 if end > typo + 1:
                     state = extend(state, letters, words[end - 1].start, words[end - 1].end)

@@ -1,6 +1,9 @@
 """The `joint` strategy: relations and mentions from the one best reading of a whole question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, islice
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc
 
@@ -8,25 +11,37 @@ from ...errors import RelsurfError
 from ...storage import State
 from ..data import TrainingData
 from ..gazetteer import Gazetteer
-from ..protocols import Detection, Source
+from ..protocols import Detection, Evidence, Mention, Source
 from ..sources import ContextCues, SurfaceForms
-from .decoder import Encoded, Extra
-from .kernel import NODE, RANK
+from .decoder import Decoded, Encoded, Extra
+from .kernel import QUESTION, RANK, detections
 from .model import Model
 from .reading import Reading, read
-from .tables import CUE, MAX_WORDS, NAME, PLAIN, UNKNOWN
+from .tables import CUE, MAX_WORDS
 
 _BUILT_IN = (Gazetteer, SurfaceForms, ContextCues)
 _OUTSIDE_GAIN = 8.0  # for a third party's evidence of weight 1
 
-# Where a window's results go: its Doc's weights, mentions and evidence, and its first token.
-Place = tuple[dict[str, float], list, list, int]
+
+class _Kept(NamedTuple):
+    """How a Doc was decoded. That holds for as long as the model and the input are the same."""
+
+    model: Model
+    question: Encoded
+    decoded: Decoded
+    number: int  # in its batch
 
 
 class JointStrategy:
     def __init__(self, model: Model | None = None) -> None:
         self._model = model
         self._saved: State = {}
+        self.keep_readings(0)
+
+    def keep_readings(self, count: int) -> None:
+        """From now on find so many for each Doc, so that `readings` need not decode it again."""
+        self._kept_count = count
+        self._kept: WeakKeyDictionary[Doc, _Kept] = WeakKeyDictionary()
 
     def initialize(self, data: TrainingData, sources: Mapping[str, Source]) -> None:
         from .training import train
@@ -47,31 +62,35 @@ class JointStrategy:
 
     def __call__(self, docs: Sequence[Doc], sources: Mapping[str, Source]) -> list[Detection]:
         model = self.model(sources)
-        outside = _outside(sources)
-        encode = model.decoder.encode_doc
-        found, questions, places = [], [], []
-        for doc in docs:
-            found.append(detection := Detection({}, [], []))
-            if len(doc) <= MAX_WORDS and not outside:
-                questions.append(encode(doc))
-                places.append((*detection, 0))
-            else:
-                windows = _windows(model, doc, outside)
-                questions += windows
-                places += [(*detection, MAX_WORDS * i) for i in range(len(windows))]
-        if questions:
-            _fill(model, questions, places)
-        return found
+        windows = _encode(model, docs, sources)
+        questions = list(chain.from_iterable(windows))
+        if not questions:
+            return []
+        decoded = model.decoder(questions, self._kept_count or 1)
+        found = detections(model, decoded)
+        if self._kept_count:
+            for doc, own, stop in zip(docs, windows, accumulate(map(len, windows)), strict=True):
+                if len(own) == 1:
+                    self._kept[doc] = _Kept(model, own[0], decoded, stop - 1)
+        if len(found) == len(docs):
+            return found
+        rest = iter(found)
+        return [_joined(islice(rest, len(own))) for own in windows]
 
     def readings(self, doc: Doc, sources: Mapping[str, Source], count: int) -> list[Reading]:
         """A question's best readings, best first. A text over MAX_WORDS gets an empty one."""
         model, tokens = self.model(sources), [token.text for token in doc[: MAX_WORDS + 1]]
         if len(tokens) > MAX_WORDS:
             return [Reading(tokens, [], 0.0)]
-        spans, _, scores = model.decoder(_windows(model, doc, _outside(sources))[:1], count)
+        [[question]] = _encode(model, [doc], sources)
+        kept = self._kept.get(doc) if count <= self._kept_count else None
+        if not (kept and kept.model is model and kept.question == question):
+            kept = _Kept(model, question, model.decoder([question], count), 0)
+        spans, _, scores = kept.decoded
+        rows = spans[spans[:, QUESTION] == kept.number].tolist()
         return [
-            read(model, tokens, spans[spans[:, RANK] == rank].tolist(), score)
-            for rank, score in enumerate(scores[0].tolist())
+            read(model, tokens, [row for row in rows if row[RANK] == rank], score)
+            for rank, score in enumerate(scores[kept.number, :count].tolist())
             if score > -float("inf")
         ]
 
@@ -82,63 +101,55 @@ class JointStrategy:
         self._model, self._saved = None, state
 
     def __getstate__(self) -> State:
-        return {"_model": None, "_saved": self.to_state()}
+        return {"saved": self.to_state(), "kept_count": self._kept_count}
+
+    def __setstate__(self, state: State) -> None:
+        self.from_state(state["saved"])
+        self.keep_readings(state["kept_count"])
 
 
-def _fill(model: Model, questions: list[Encoded], places: list[Place]) -> None:
-    """Plain tuples stand in for Mention and Evidence, which take several times as long to make."""
-    spans, weights, _ = model.decoder(questions)
-    labels, span_labels, node_id = model.labels, model.span_labels, model.index.graph.node_id
-    roles = model.decoder.role_types
-    for question, number, weight, _ in zip(*weights.T.tolist(), strict=True):
-        known, label = places[int(question)][0], labels[int(number)]
-        if weight > known.get(label, 0.0):
-            known[label] = weight
-    # By column, since a list for each row would keep the garbage collector busy.
-    columns = spans[::-1, : NODE + 1].T.tolist()
-    for question, _, start, end, kind, role, node in zip(*columns, strict=True):
-        if kind == PLAIN:
+def _encode(
+    model: Model, docs: Sequence[Doc], sources: Mapping[str, Source]
+) -> list[list[Encoded]]:
+    """Each Doc's windows, with third parties' evidence. Ours is in the decoder's tables."""
+    encoded = list(map(model.decoder.encode_doc, docs))
+    for source in sources.values():
+        if isinstance(_inner(source), _BUILT_IN):
             continue
-        known, mentions, evidence, shift = places[question]
-        kb_id = node_id(node) if kind == NAME else ""
-        if kind >= NAME:
-            mentions.append((start + shift, end + shift, roles[role], kb_id))
-        if given := span_labels[kind in (NAME, UNKNOWN)][role]:
-            shares = {}
-            for label in given:
-                shares[label] = known.get(label, 0.0)
-            evidence.append((start + shift, end + shift, shares, kb_id))
-    for _, mentions, _, shift in places:
-        if shift == MAX_WORDS:
-            mentions.sort()
+        relations = {r.label: role for role, r in enumerate(model.index.graph.schema.relations)}
+        for doc, windows in zip(docs, encoded, strict=True):
+            for start, end, weights, _ in source(doc):
+                window, first = divmod(start, MAX_WORDS)
+                cues: list[Extra] = [
+                    (first, first + end - start, CUE, relations[label], _OUTSIDE_GAIN * weight)
+                    for label, weight in weights.items()
+                    if label in relations
+                ]
+                text, extras = windows[window]
+                windows[window] = text, [*extras, *cues]
+    return encoded
 
 
-def _windows(model: Model, doc: Doc, outside: list[Source]) -> list[Encoded]:
-    tokens = [token.text for token in doc]
-    windows = [
-        model.decoder.encode(tokens[start : start + MAX_WORDS])
-        for start in range(0, max(len(tokens), 1), MAX_WORDS)
-    ]
-    relations = {r.label: role for role, r in enumerate(model.index.graph.schema.relations)}
-    for source in outside:
-        for start, end, weights, _ in source(doc):
-            window, first = divmod(start, MAX_WORDS)
-            cues: list[Extra] = [
-                (first, first + end - start, CUE, relations[label], _OUTSIDE_GAIN * weight)
-                for label, weight in weights.items()
-                if label in relations
-            ]
-            windows[window] = windows[window]._replace(extras=[*windows[window].extras, *cues])
-    return windows
+def _joined(windows: Iterable[Detection]) -> Detection:
+    weights: dict[str, float] = {}
+    mentions, evidence = [], []
+    for number, found in enumerate(windows):
+        shift = number * MAX_WORDS
+        weights |= {label: w for label, w in found.weights.items() if w > weights.get(label, 0.0)}
+        mentions += [Mention(a + shift, b + shift, role, id_) for a, b, role, id_ in found.mentions]
+        evidence += [(a + shift, b + shift, labels, id_) for a, b, labels, id_ in found.evidence]
+    return Detection(
+        weights,
+        mentions,
+        [
+            Evidence(start, end, {label: weights.get(label, 0.0) for label in labels}, id_)
+            for start, end, labels, id_ in evidence
+        ],
+    )
 
 
 def _inner(source: Source) -> Source:
     return getattr(source, "source", source)
-
-
-def _outside(sources: Mapping[str, Source]) -> list[Source]:
-    """Third parties' sources. The built-in ones are folded into the decoder's tables."""
-    return [source for source in sources.values() if not isinstance(_inner(source), _BUILT_IN)]
 
 
 def _gazetteer(sources: Mapping[str, Source]) -> Gazetteer:

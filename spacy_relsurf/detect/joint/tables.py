@@ -20,7 +20,7 @@ EVERYDAY = 9
 FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST = range(7)
 
 # The bytes that end a token in the decoder's input, and the one that ends a question.
-TOKEN_END, NUMBER_END, CONTINUED, QUESTION_END = b" ", b"\t", b"\v", b"\n"
+TOKEN_END, CONTINUED, QUESTION_END = b" ", b"\v", b"\n"
 
 
 class Costs(NamedTuple):
