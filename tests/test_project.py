@@ -74,7 +74,7 @@ def test_the_project_runs_once_and_its_wheel_installs(tmp_path, starter_folder, 
 
     # Building in place would leave a build folder in the checkout.
     shutil.copytree(ROOT / "spacy_relsurf", library / "spacy_relsurf")
-    for name in ("setup.cfg", "pyproject.toml", "MANIFEST.in", "LICENSE"):
+    for name in ("setup.py", "setup.cfg", "pyproject.toml", "MANIFEST.in", "LICENSE"):
         shutil.copy(ROOT / name, library)
     (wheel,) = project.glob("packages/*/dist/*.whl")
     run_python("-m", "pip", "install", "--no-deps", "--target", site, library, wheel)

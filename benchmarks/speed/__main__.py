@@ -47,7 +47,9 @@ def parse_arguments() -> argparse.Namespace:
         help="keep the trained pipelines and their timings here; empty it when training changes",
     )
     parser.add_argument(
-        "--postgres", metavar="URL", help="also train on this database, which is only read"
+        "--postgres",
+        metavar="URL",
+        help="also train on this database, which is only read; put its password in $PGPASSWORD",
     )
     parser.add_argument(
         "--fraction",
