@@ -70,6 +70,7 @@ def test_spiders_gold_allows_for_ties_and_leaves_out_what_cannot_be_scored(conve
             "rows": [cleo, ada]
         },
         "SELECT name FROM kiln WHERE heat > 5000": {},
+        "SELECT max(heat) FROM kiln WHERE heat > 5000": {},
         "SELECT id FROM pot": {},
         "SELECT glaze FROM kiln": {},
     }

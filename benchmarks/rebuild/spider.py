@@ -49,7 +49,7 @@ def _write(raw: Path, path: Path, rows: list[Row]) -> None:
 
 @cache
 def gold(path: Path, sql: str) -> Row:
-    """Empty, so that the question is unscored, if the SQL fails or gives no rows or too many."""
+    """Empty, so that the question is unscored, if the SQL fails or gives nothing or too much."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         database.text_factory = lambda text: text.decode(errors="replace")
         try:
@@ -57,7 +57,7 @@ def gold(path: Path, sql: str) -> Row:
             query = sqlglot.parse_one(sql, "sqlite")
         except (sqlite3.Error, sqlglot.errors.SqlglotError):
             return {}
-        if not 0 < len(rows) <= MOST_ROWS:
+        if rows in ([], [(None,)]) or len(rows) > MOST_ROWS:
             return {}
         if not query.args.get("order"):
             return {"rows": rows}
