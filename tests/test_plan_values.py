@@ -163,9 +163,9 @@ def result(nlp, notation):
         ),
         (
             "select name count orders group name",
-            ["Ann Lee", 2, "Bo Chen", 2, "Cy Dunn", 1, "Di Voss", 0],
+            ["Ann Lee", 2, "Bo Chen", 2, "Cy Dunn", 1],
         ),
-        ("select count calls town group town", [0, "Hull", 1, "Leeds", 1, "York"]),
+        ("select count calls town group town", [1, "Leeds", 1, "York", 1, None]),
         ("select name group orders.customer_id order asc count orders limit one", ["Di Voss"]),
         (
             'select town where topic = "price" group town order asc count calls limit one',

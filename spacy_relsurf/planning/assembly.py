@@ -58,7 +58,7 @@ class Assembler:
     def _words(self) -> Words:
         return self._position(), self._position()
 
-    def _query(self) -> tuple[a.Query, Term]:
+    def _query(self, *, is_nested: bool = False) -> tuple[a.Query, Term]:
         """A query, and its first column."""
         self._take("select")
         scope, distinct = self._scope(), bool(self._take("distinct"))
@@ -86,7 +86,7 @@ class Assembler:
         select = a.Select(
             (), columns, where, tuple(groups), having, tuple(order), limit, offset, distinct
         )
-        query = scope.joined(select)
+        query = scope.joined(select, is_nested)
         if operator := self._take(*SET_OPERATORS):
             return a.Combine(operator, query, self._query()[0]), outputs[0]
         self._take("end")
@@ -94,7 +94,7 @@ class Assembler:
 
     def _term(self, scope: Scope) -> Term:
         if self._next_is("select"):
-            query, first = self._query()
+            query, first = self._query(is_nested=True)
             return first._replace(node=query)
         kind: Any
         kind, position = self.actions.popleft()

@@ -7,18 +7,25 @@ from ..lang import load_language
 from ..query import algebra as a
 from ..query.tree import all_of, conjuncts, free_sources, is_grouped, output_parts, transform, walk
 from .joins import Step, rooted, way_to
-from .words import Question
+from .words import Question, stem
 
 
 def asks_for_partners(question: Question) -> bool:
-    """Whether a clause with no superlative narrows the records, as "those who ordered" does."""
+    """Whether a clause narrows the records, as "those who ordered" does."""
     language, keys = load_language("en"), [word.key for word in question.words if not word.turn]
     starts = (i for i, key in enumerate(keys) if key in language.syntax["relative"] and i)
-    clauses = (set(takewhile(bool, keys[i:])) for i in starts if keys[i - 1])
-    return any(clause.isdisjoint(language.operators["least"]) for clause in clauses)
+    for clause in (list(takewhile(bool, keys[i:])) for i in starts if keys[i - 1]):
+        before = list(takewhile(lambda key: key not in language.operators["least"], clause))
+        # "Who has the fewest orders" only ranks, unlike "who has orders has the fewest orders".
+        ranked = {stem(key) for key in clause[len(before) :] if key not in language.function_words}
+        if before == clause or not ranked.isdisjoint(map(stem, before)):
+            return True
+    return False
 
 
-def count_from_zero(select: a.Select, first: str, steps: list[Step]) -> a.Select | None:
+def count_from_zero(
+    select: a.Select, first: str, steps: list[Step], is_nested: bool
+) -> a.Select | None:
     """With its sources, if it is of groups that belong in the answer though they hold nothing."""
     targets = {key: _as_target(key, steps) for key in select.group_by}
     columns = tuple(targets.get(column, column) for column in select.columns)
@@ -31,7 +38,7 @@ def count_from_zero(select: a.Select, first: str, steps: list[Step]) -> a.Select
     steps = rooted(steps, first)
     far = {s.table for s in steps if not all(each.is_to_one for each in way_to({s.table}, steps))}
     plain = (c for c in select.columns if not is_grouped(a.Select((), (c,))))
-    if far & keys.union(*map(free_sources, plain)) or not _admits_zero(select, far):
+    if far & keys.union(*map(free_sources, plain)) or not _admits_zero(select, far, is_nested):
         return None
     # "Fewer than two orders in May" includes whoever has none in May.
     tests, sources = conjuncts(select.where), [a.Source(first)]
@@ -62,8 +69,11 @@ def _as_target(key: a.Expression, steps: list[Step]) -> a.Expression:
     return key
 
 
-def _admits_zero(select: a.Select, far: set[str]) -> bool:
-    """Under a limit, as the fewest, beside another table's total, or in a count for each group."""
+def _admits_zero(select: a.Select, far: set[str], is_nested: bool) -> bool:
+    """Under a limit, as the fewest, beside another table's total, or in counts to reckon with.
+
+    A plain list of counts has the groups that hold something, as a list of sums does.
+    """
 
     def is_count(part: object) -> bool:
         return getattr(part, "function", "") == "count" and bool(free_sources(part) & far)
@@ -78,7 +88,9 @@ def _admits_zero(select: a.Select, far: set[str]) -> bool:
         return False  # the tests say which records to group
     totals = [part for part in output_parts(select) if isinstance(part, a.Aggregate)]
     is_beside = len(far.intersection(name for t in totals for name in free_sources(t))) > 1
-    return select.limit is None and (is_beside or any(map(is_count, select.columns)))
+    return select.limit is None and (
+        is_beside or (is_nested and any(map(is_count, select.columns)))
+    )
 
 
 def only_describing(select: a.Select, subject: str) -> set[str]:

@@ -86,7 +86,7 @@ class Scope:
     def make_optional(self, test: a.Condition) -> None:
         self._optional |= free_sources(test)
 
-    def joined(self, select: a.Select) -> a.Query:
+    def joined(self, select: a.Select, is_nested: bool) -> a.Query:
         """The select with its sources. A join that only filters repeats no row of the answer."""
         if not self._tables:
             return self._of_queries(select)
@@ -95,7 +95,7 @@ class Scope:
         steps = self.joiner.connect(self._tables, self._named, self._tested)
         if steps is None:
             raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
-        select = self._counted(select, steps) or self._sourced(select, steps)
+        select = self._counted(select, steps, is_nested) or self._sourced(select, steps)
         sources = list(select.sources)
         described, is_loose = only_describing(select, sources[0].name), self.joiner.is_loose
         for alias, link in self._aliases.items():
@@ -112,7 +112,7 @@ class Scope:
             return replace(select, group_by=tuple(a.Field(name, ROW) for name in sorted(shown)))
         return select
 
-    def _counted(self, select: a.Select, steps: list[Step]) -> a.Select | None:
+    def _counted(self, select: a.Select, steps: list[Step], is_nested: bool) -> a.Select | None:
         """A customer with no orders has the fewest, and lowers the average count."""
         is_narrowed = select.where or select.having
         if not select.group_by or (not is_narrowed and asks_for_partners(self.question)):
@@ -131,7 +131,7 @@ class Scope:
             )
         if not select.having and not all(map(self.joiner.is_for_any, steps)):
             return None
-        return count_from_zero(select, self._tables[0], steps)
+        return count_from_zero(select, self._tables[0], steps, is_nested)
 
     def _sourced(self, select: a.Select, steps: list[Step]) -> a.Select:
         """An order that names no customer is still listed, and still counts towards a total."""
