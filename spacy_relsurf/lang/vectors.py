@@ -8,6 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
+from .encoder import unit
 from .normalize import split_words
 from .tables import read_table, unpacked
 
@@ -46,7 +47,7 @@ class Vectors:
     def _vector(self, text: str) -> np.ndarray:
         """Of unit length, or zero if no word of the text is known."""
         rows = [self._rows[word] for word in split_words(text) if word in self._rows]
-        return _unit(self._at(rows).sum(axis=0))
+        return unit(self._at(rows).sum(axis=0))
 
     def _similarity(self, name: str, word: str) -> float:
         """How well the word may stand for the name: as its like, or as a way to ask for it."""
@@ -54,14 +55,14 @@ class Vectors:
 
     def neighbours(self, names: Mapping[str, float], least: float) -> dict[str, float]:
         """The words of at least that similarity to what some names have in common."""
-        cosines = (self._ordinary @ self._senses(_unit(self.centre(names))).T).max(axis=1)
+        cosines = (self._ordinary @ self._senses(unit(self.centre(names))).T).max(axis=1)
         cosines += _EVERYDAY * self._commonness
         near = np.flatnonzero(cosines >= least)
         nearest = near[np.argsort(-cosines[near], kind="stable")[:_NEAREST]]
         return {self.words[row]: float(cosines[row]) for row in nearest}
 
     def _senses(self, vector: np.ndarray) -> np.ndarray:
-        asking = _ASKING_GAIN * _unit(vector @ self.arrays["to_asking"])
+        asking = _ASKING_GAIN * unit(vector @ self.arrays["to_asking"])
         return np.stack([_LIKE_GAIN * vector, asking]).astype(np.float32)
 
     def centre(self, counts: Mapping[str, float]) -> np.ndarray:
@@ -84,10 +85,6 @@ class Vectors:
         shares /= shares.sum()
         best = np.argsort(-shares, kind="stable")[: _CLASSES * centre.any()]
         return {self.words[nouns[i]]: float(shares[i]) for i in best}
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 @cache

@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 import spacy
 
 from ..graph.schema import OBJECT
+from ..lang.encoder import unit
 from .corpus import Corpus
-from .embeddings import Embeddings, unit
+from .embeddings import Embeddings
 
 Admits = Callable[[str, str], bool]  # (word, tag)
 

@@ -71,10 +71,6 @@ def train_embeddings(pairs: Iterable[tuple[str, str]], *, seed: int = 0) -> Embe
     )
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-
-
 def _chunks(
     pairs: Iterable[tuple[str, str]], random: np.random.Generator
 ) -> list[tuple[str, list[str]]]:

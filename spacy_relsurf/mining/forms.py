@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..lang.encoder import unit
 from .candidates import Admits, cue_candidates, form_candidates
 from .contexts import context_word, dependency_contexts
 from .corpus import Corpus
-from .embeddings import Embeddings, train_embeddings, unit
+from .embeddings import Embeddings, train_embeddings
 from .runner import Runner, digest
 
 TOP_WORDS = 15  # the paper's N

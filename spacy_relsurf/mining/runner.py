@@ -19,7 +19,7 @@ from .parallel import map_shards
 Item = TypeVar("Item")
 
 # Part of every key. Raise it when a step would give another result for the same inputs.
-STEP_VERSION = 2
+STEP_VERSION = 3
 
 
 def digest(*inputs: Any) -> str:

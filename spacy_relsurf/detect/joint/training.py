@@ -52,6 +52,8 @@ def read_up(index: NameIndex, wording: Wording, sources: Sequence[Source] = ()) 
 
 
 def learn_from_questions(model: Model, data: TrainingData) -> Model:
+    if not data.questions and not data.labelled:
+        return model
     tokenizer = guarded(spacy.blank(data.lang)).make_doc
 
     def tokenised(texts: Iterable[str]) -> list[list[str]]:
@@ -63,8 +65,8 @@ def learn_from_questions(model: Model, data: TrainingData) -> Model:
     if examples:
         entries = [*model.learned.entries, *label_cues(model, examples)]
         model = model.taught(replace(model.learned, entries=entries))
-    if log := [*tokenised(dict.fromkeys(data.questions)), *labelled]:
-        model = learn_from_log(model, log, data.seed)
+    log = [*tokenised(dict.fromkeys(data.questions)), *labelled]
+    model = learn_from_log(model, log, data.seed)
     return fit_classifier(model, examples) if examples else model
 
 
