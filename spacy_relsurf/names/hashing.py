@@ -48,31 +48,39 @@ def extend(state: Bits, data: Letters, start: Int, end: Int) -> Bits:
 def find(table: Table, state: Bits) -> Int:
     """The position of the key with this hash, or -1."""
     mixed = _mixed(state)
-    return _position(table, mixed) if _is_marked(table, mixed) else -1
+    return position_in(table, mixed) if _is_marked(table, mixed) else -1
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def find_all(table: Table, states: Hashes, count: Int, found: Ints) -> Void:
-    """The same for many hashes. With no branch in the first pass, their reads overlap."""
+def mix_all(table: Table, states: Hashes, count: Int) -> Void:
+    """With `sift` and `position_in`, this is `find` for many hashes, whose reads then overlap."""
     for i in range(count):
-        found[i] = _is_marked(table, _mixed(states[i])) - 1
-    for i in range(count):
-        if found[i] >= 0:
-            prefetch(table.slots + _first_slot(table, _mixed(states[i])))
-    for i in range(count):
-        if found[i] >= 0:
-            found[i] = _position(table, _mixed(states[i]))
+        states[i] = _mixed(states[i])
+        prefetch(table.slots + _scaled(states[i], table.size >> 3))
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def insert(table: Table, state: Bits, position: Bits) -> Void:
+def sift(table: Table, mixed: Hashes, count: Int, picks: Ints) -> Int:
+    """Fill `picks` with the numbers of the hashes that may be keys, and count them."""
+    kept = 0
+    for i in range(count):
+        if _is_marked(table, mixed[i]):
+            prefetch(table.slots + _first_slot(table, mixed[i]))
+            picks[kept], kept = i, kept + 1
+    return kept
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def insert(table: Table, state: Bits, number: Bits) -> Void:
     mixed = _mixed(state)
     table.slots[_scaled(mixed, table.size >> 3)] |= _marks(mixed)
-    table.slots[_slot(table, mixed)] = (mixed >> 28 << 28) | (position + 1)
+    table.slots[_slot(table, mixed)] = (mixed >> 28 << 28) | (number + 1)
 
 
 @cython.cfunc
@@ -124,7 +132,7 @@ def _is_marked(table: Table, mixed: Bits) -> Bool:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def _position(table: Table, mixed: Bits) -> Int:
+def position_in(table: Table, mixed: Bits) -> Int:
     return cython.cast(Int, table.slots[_slot(table, mixed)] & 0xFFFFFFF) - 1
 
 

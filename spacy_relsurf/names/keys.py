@@ -40,8 +40,8 @@ def table_of_hashes(hashes: np.ndarray) -> np.ndarray:
     slots = np.zeros(8 * (len(hashes) // 5 + 1), dtype=np.uint64)
     table = table_of(slots)
     states = cython.cast(Hashes, address(hashes))
-    for position in range(len(hashes)):
-        insert(table, states[position], position)
+    for i in range(len(hashes)):
+        insert(table, states[i], i)
     return slots
 
 
@@ -63,6 +63,6 @@ def find_spans(slots: np.ndarray, words: Strings, longest: Int) -> list[tuple[in
         for last in range(start, min(start + longest, count)):
             if offsets[last] < offsets[last + 1]:
                 state = extend(state, data, offsets[last], offsets[last + 1])
-                if (position := find(table, state)) >= 0:
-                    spans.append((start, last + 1, position))
+                if (key := find(table, state)) >= 0:
+                    spans.append((start, last + 1, key))
     return spans

@@ -65,7 +65,7 @@ class Decoder:
         extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[1]]
         return Decoded(
             *self._kernel.decode(
-                QUESTION_END.join([question[0] for question in questions]) + QUESTION_END,
+                QUESTION_END.join([*[text for text, _ in questions], b""]),
                 np.array(extras, EXTRA),
                 readings=readings,
             )

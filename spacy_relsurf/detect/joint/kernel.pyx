@@ -152,6 +152,7 @@ cdef struct Tally:
 
 cdef struct LatticeData:
     Int word_count, edge_count, bit_count
+    Int cued_count
     Letters letters
     Word* words  # one more than there are, whose `before` is the plain score of them all
     Edge* edges
@@ -159,11 +160,12 @@ cdef struct LatticeData:
     Ints counts  # of the paths in each beam
     Hashes bits  # by role
     Ints cued  # by role: where the relation's last cue ends, or -1
+    Ints cued_roles  # those that have one
     double* bias  # by label
     Tally* tallies  # by label
     Hashes hashes, sounds  # by run of words; the first also by a word's edit
     Ints keys, buckets  # by run of words
-    Ints found  # by a word's edit
+    Ints picks, other_picks  # runs or edits that a filter let through
     Corrections corrections  # of words met lately, by their hash
     Ints items  # scratch, as long as `words`
     Hashes groups  # likewise
@@ -231,7 +233,8 @@ cdef class Memory:
         lattice.sounds = <Hashes>self.room(lookups * sizeof(Bits))
         lattice.keys = <Ints>self.room(lookups * sizeof(Int))
         lattice.buckets = <Ints>self.room(lookups * sizeof(Int))
-        lattice.found = <Ints>self.room(lookups * sizeof(Int))
+        lattice.picks = <Ints>self.room(lookups * sizeof(Int))
+        lattice.other_picks = <Ints>self.room(lookups * sizeof(Int))
         lattice.corrections = <Corrections>self.room(REMEMBERED_TYPOS * sizeof(CorrectionsData))
         lattice.words = <Word*>self.room(boundaries * sizeof(Word))
         lattice.edges = <Edge*>self.room(MAX_EDGES * sizeof(Edge))
@@ -241,6 +244,7 @@ cdef class Memory:
         lattice.groups = <Hashes>self.room(boundaries * sizeof(Bits))
         lattice.bits = <Hashes>self.room(self.tables.role_count * sizeof(Bits))
         lattice.cued = <Ints>self.room(self.tables.role_count * sizeof(Int))
+        lattice.cued_roles = <Ints>self.room(self.tables.role_count * sizeof(Int))
         lattice.bias = <double*>self.room(self.tables.label_count * sizeof(double))
         lattice.tallies = <Tally*>self.room(self.tables.label_count * sizeof(Tally))
 

@@ -25,7 +25,10 @@ _SURE_INTRODUCTION = cython.declare(cython.double, 3.0)
 @cython.exceptval(check=False)
 def add_names(tables: Tables, lattice: Lattice) -> Void:
     look_up_runs(tables, lattice)
-    count, run = lattice.word_count, 0
+    count, run, lattice.cued_count = lattice.word_count, 0, 0
+    for role in range(tables.role_count):
+        lattice.cued_roles[lattice.cued_count] = role
+        lattice.cued_count += lattice.cued[role] >= 0
     for start in range(count):
         for end in range(start + 1, min(start + MAX_NAME_WORDS, count) + 1):
             key, bucket, run = lattice.keys[run], lattice.buckets[run], run + 1
@@ -68,13 +71,12 @@ def _add_name(tables: Tables, lattice: Lattice, start: Int, end: Int, key: Int, 
             gain -= costs.respaced
         if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
             gain -= costs.cut_name
-        is_own: Bool = listed.relation >= 0  # only a root type's names can be lent a role
-        first: Int = row.role if is_own else 0
-        stop: Int = row.role + 1 if is_own else tables.role_count
-        for role in range(first, stop):
+        # A cue can put a root type's name in a role that the graph never gives it.
+        lenders: Int = lattice.cued_count if listed.relation < 0 else 0
+        for i in range(lenders + 1):
+            role: Int = lattice.cued_roles[i] if i < lenders else row.role
             here = tables.roles + role
-            # A cue can put a name in a role that the graph never gives it.
-            if role != row.role and (lattice.cued[role] < 0 or here.root != listed.root):
+            if here.root != listed.root:
                 continue
             role_gain: float = gain + _name_prior(tables, lattice, role)
             if role != row.role:
