@@ -1,7 +1,10 @@
 """Layouts, workbooks, databases and frames."""
 
+import gzip
 import pickle
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import date, datetime, timedelta
 from urllib.parse import urlsplit
@@ -55,6 +58,29 @@ def test_rows_that_are_no_records_are_left_out_and_named(tmp_path, content, note
 def test_odd_last_rows_are_records(tmp_path, last):
     dataset = records(tmp_path, HEADER + BODY + last)
     assert (dataset.table("items").size, dataset.notes) == (5, ())
+
+
+def test_unseen_differences_are_tidied_in_any_row(tmp_path):
+    spellings = ["Café Ré ", "Cafe\u0301  Ré", "Ca\0fé\u00a0Ré", "\u200bCafé\tRé"]
+    rows = [f"Pen {n},{spellings[n % 4]}" + ",1" * (n > 600) for n in range(1200)]
+    dataset = records(tmp_path, "\n".join(["name,shop,cost", *rows]))
+    assert list(dataset.cells["items"]["shop"].texts) == ["Café Ré"]
+    assert column_of(dataset, "items", "cost") == [None] * 601 + [1] * 599
+
+
+def test_three_columns_with_no_first_header_are_no_triples(tmp_path):
+    dataset = records(tmp_path, ",town,cost\nPen,Oslo,3\nInk,town,9\n")
+    assert rows_of(dataset, "items") == [("Pen", "Oslo", 3), ("Ink", "town", 9)]
+
+
+@pytest.mark.parametrize(
+    ("last", "value"), [("1970-01-03T00:01:00", 172860), ("1970-02-30 00:00:00",) * 2]
+)
+def test_timestamps_of_one_form(tmp_path, last, value):
+    rows = [f"Pen {n},1970-01-02 00:00:0{n}" for n in range(4)]
+    dataset = records(tmp_path, "\n".join(["name,sold", *rows, f"Ink,{last}"]))
+    assert column_of(dataset, "items", "sold") == [*range(86400, 86404), value]
+    assert dataset.table("items").column("sold").precision == "second"
 
 
 def test_files_for_each_period_are_one_table_but_others_are_not(tmp_path):
@@ -172,6 +198,64 @@ def test_duckdb_views_and_endless_dates(tmp_path):
         [None, "1970-01-03"],
     ]
     assert "left out the views and virtual tables (latest)." in dataset.notes[0]
+
+
+def test_parquet_gives_what_the_saved_frame_does(tmp_path):
+    frame = pl.DataFrame(
+        {
+            "name": ["Pen", "Ink"],
+            "sold": pl.Series([datetime(2024, 7, 1), datetime(2024, 1, 1, 23, 5, 0, 500_000)]),
+            "took": [timedelta(hours=25), None],
+            "laps": [[timedelta(minutes=5)], []],
+            "cost": pl.Series([0.1, float("nan")], dtype=pl.Float32),
+            "size": [{"it's": 2.0, "wait": timedelta(minutes=1)}, None],
+            "new": [True, None],
+            "logo": [b"\0", None],
+        }
+    ).with_columns(pl.col("sold").dt.replace_time_zone("Asia/Tokyo"))
+    frame.write_parquet(plain := tmp_path / "plain")
+    path = write(tmp_path, "data [*].parquet.gz", gzip.compress(plain.read_bytes()))
+    for source in (frame, path):
+        cells = next(iter(read_dataset(source).cells.values()))
+        assert {name: column.row_texts() for name, column in cells.items()} == {
+            "name": ["Pen", "Ink"],
+            "sold": ["2024-07-01", "2024-01-01 23:05:00.500"],
+            "took": ["25:00:00", None],
+            "laps": ["0:05:00", None],
+            "cost": ["0.1", None],
+            "size it's": ["2", None],
+            "size wait": ["0:01:00", None],
+            "new": ["true", None],
+        }
+
+
+def test_a_time_in_parquet_keeps_its_offset(tmp_path):
+    times = pd.to_datetime(["2024-01-01 23:00-03:30"])
+    pd.DataFrame({"name": ["Pen"], "sold": times}).to_parquet(tmp_path / "a.parquet")
+    assert read_dataset(tmp_path / "a.parquet").cells["a"]["sold"].row_texts() == [
+        "2024-01-01 23:00:00"
+    ]
+
+
+READ_ALONE = """
+import sys
+sys.modules.update(dict.fromkeys(["pandas", "polars", "pyarrow", "pytz"]))
+from spacy_relsurf.graph.read import read_dataset
+sizes = [read_dataset(sys.argv[1]).tables[0].size]
+loaded = {"chardet", "duckdb", "openpyxl", "pyoxigraph", "python_calamine"} & set(sys.modules)
+print(sizes + [read_dataset(path).tables[0].size for path in sys.argv[2:]], list(loaded))
+"""
+
+
+def test_files_need_no_library_of_frames_and_a_csv_needs_no_other_reader(tmp_path):
+    paths = [write(tmp_path, "a.csv", HEADER + BODY), tmp_path / "a.parquet", tmp_path / "a.duckdb"]
+    with closing(duckdb.connect(paths[2])) as database:
+        database.execute(
+            f"CREATE TABLE a AS SELECT *, now() seen, [now()] AS all FROM '{paths[0]}'"
+        )
+        database.execute(f"COPY a TO '{paths[1]}'")
+    output = subprocess.check_output([sys.executable, "-c", READ_ALONE, *paths], text=True)
+    assert output.strip() == "[4, 4, 4] []"
 
 
 @pytest.mark.parametrize(

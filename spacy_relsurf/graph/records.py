@@ -38,12 +38,16 @@ class Cells:
     @classmethod
     def of(cls, rows: Iterable[str | None]) -> "Cells":
         """Untyped cells, from a text for each row."""
+        # Numbered as they come, so that each row is looked up once.
         numbers: dict[str | None, int] = defaultdict(count(1).__next__, {None: 0, "": 0})
         numbered = np.fromiter(map(numbers.__getitem__, rows), np.int32)
-        texts = sorted(filter(None, numbers))
+        texts = list(filter(None, numbers))
+        del numbers
+        order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.int32)
         codes = np.full(len(texts) + 1, BLANK, dtype=np.int32)
-        codes[np.fromiter(map(numbers.__getitem__, texts), np.int32)] = np.arange(len(texts))
-        return cls(Strings.of(texts), np.full(len(texts), np.nan), codes[numbered])
+        codes[order + 1] = np.arange(len(texts))
+        ordered = Strings.of(np.array(texts, dtype=object)[order])
+        return cls(ordered, np.full(len(texts), np.nan), codes[numbered])
 
     @classmethod
     def of_rows(cls, rows: np.ndarray) -> "Cells":

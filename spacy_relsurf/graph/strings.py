@@ -14,10 +14,12 @@ class Strings:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Strings":
-        encoded = [text.encode() for text in texts]
-        offsets = np.zeros(len(encoded) + 1, dtype=np.int64)
-        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-        return cls(np.frombuffer(bytearray().join(encoded), dtype=np.uint8), offsets)
+        texts = list(texts)
+        joined = "".join(texts)
+        lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
+        offsets = np.zeros(len(texts) + 1, dtype=np.int64)
+        np.cumsum(np.fromiter(lengths, np.int64, len(texts)), out=offsets[1:])
+        return cls(np.frombuffer(bytearray(joined, "utf-8"), dtype=np.uint8), offsets)
 
     def take(self, positions: np.ndarray) -> "Strings":
         starts = self.offsets[positions]

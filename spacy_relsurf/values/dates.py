@@ -61,11 +61,11 @@ def _spelt_date(text: str, lang: str) -> int | None:
     words = [w for w in re.findall(r"[^\W\d]+", text.lower()) if w not in _FILLERS]
     if not 1 <= len(numbers) <= 2 or not 1 <= len(words) <= 2:
         return None
-    months, weekdays = calendar_words(lang)
-    if words[-1] not in months or not weekdays.issuperset(words[:-1]):
-        return None
     *day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
     if len(year) != 4 and not (day and len(year) == 2):
+        return None
+    months, weekdays = calendar_words(lang)
+    if words[-1] not in months or not weekdays.issuperset(words[:-1]):
         return None
     return _checked(full_year(year), months[words[-1]], *map(int, day))
 

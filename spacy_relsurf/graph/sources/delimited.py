@@ -1,7 +1,6 @@
 """CSV and other text with separators."""
 
 import csv
-import marshal
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,6 +17,7 @@ MAX_CELL = 10_000_000
 _TOP_ROWS = 200  # where the separator is looked for
 _TITLE_ROWS = 10
 _BATCH = 500  # few enough rows to be freed before the garbage collector visits them
+_BREAK = "\0"  # which tidying would take out of a cell anyway
 
 
 def read_delimited(path: Path, encoding: str | None, lang: str) -> Sheet:
@@ -28,6 +28,8 @@ def read_delimited(path: Path, encoding: str | None, lang: str) -> Sheet:
 
 
 def _writes_decimal_commas(lang: str) -> bool:
+    if lang == "en":  # for which nothing else need load a locale
+        return False
     from babel import localedata, numbers
 
     return localedata.exists(lang) and numbers.get_decimal_symbol(lang) == ","
@@ -83,15 +85,21 @@ def _separator(lines: list[str], usual: str) -> str:
 
 
 def _from_rows(rows: Iterator[list[str]], path: Path) -> list[Cells]:
-    """The cells wait as bytes, so that only one column at a time is held as Python's strings."""
+    """The cells wait joined together, so that only one column at a time is held as strings."""
     batches = []
     while batch := list(islice(rows, _BATCH)):
         check_width(max(map(len, batch)), path)
-        columns = [marshal.dumps(cells, 2) for cells in zip_longest(*batch)]
-        batches.append((columns, [None] * len(batch)))
+        columns = [_joined(cells) for cells in zip_longest(*batch, fillvalue="")]
+        batches.append((columns, _BREAK * (len(batch) - 1)))
 
-    def parts(i: int) -> Iterator[Sequence[str | None]]:
-        return (marshal.loads(own[i]) if i < len(own) else blanks for own, blanks in batches)
+    def column(i: int) -> Cells:
+        parts = (own[i] if i < len(own) else blanks for own, blanks in batches)
+        return Cells.of(chain.from_iterable(part.split(_BREAK) for part in parts))
 
-    width = max((len(columns) for columns, _ in batches), default=0)
-    return [Cells.of(chain.from_iterable(parts(i))) for i in range(width)]
+    return [column(i) for i in range(max((len(own) for own, _ in batches), default=0))]
+
+
+def _joined(cells: Sequence[str]) -> str:
+    text = _BREAK.join(cells)
+    is_clean = text.count(_BREAK) < len(cells)
+    return text if is_clean else _BREAK.join(cell.replace(_BREAK, "") for cell in cells)

@@ -1,6 +1,6 @@
 """DuckDB files, and the columns of whatever else DuckDB reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ _OWN = "database_name = current_database()"
 _NUMBERS = ("int", "integer", "float", "double", "decimal", "bignum")  # how their types' ids end
 _TEXTS = ("varchar", "enum", "uuid", "map", "union", "bit", "time with time zone")
 _ZONED = "TIMESTAMP WITH TIME ZONE"
+_BATCH_CELLS = 500_000
 
 
 def read_duckdb(path: Path) -> list[Sheet]:
@@ -55,19 +56,20 @@ def _read_table(
     for column, declared in listed:
         if declared == "BLOB":
             sheet.notes.append(f"{sheet.source}: left out {column}, which holds binary data.")
-        for title, cells, stored in read_column(database, quoted(column), place, column):
-            title = distinct_names([*sheet.columns, title])[-1]
-            sheet.columns[title], sheet.stored[title] = cells, stored
+    columns = list(read_columns(database, place, [(c, quoted(c)) for c, _ in listed]))
+    headers = distinct_names(header for header, _, _ in columns)
+    for title, (_, cells, stored) in zip(headers, columns, strict=True):
+        sheet.columns[title], sheet.stored[title] = cells, stored
     constraints = database.execute(
         "SELECT constraint_type, constraint_column_names, referenced_table, "
         f"referenced_column_names FROM duckdb_constraints() {where} ORDER BY constraint_index"
     )
-    for kind, columns, target, ends in constraints.fetchall():
-        if kind == "PRIMARY KEY" and set(columns) <= set(sheet.columns):
-            sheet.key = tuple(columns)
+    for kind, names, target, ends in constraints.fetchall():
+        if kind == "PRIMARY KEY" and set(names) <= set(sheet.columns):
+            sheet.key = tuple(names)
         elif kind == "FOREIGN KEY":
             title = titles.get((table[0], target), target)
-            sheet.links.append(Link(name, tuple(columns), title, tuple(ends)))
+            sheet.links.append(Link(name, tuple(names), title, tuple(ends)))
     return sheet
 
 
@@ -76,30 +78,45 @@ def sql_text(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def read_column(database: Any, values: str, place: str, title: str) -> Iterator[Typed]:
-    """The cells of an SQL expression. One of structures gives a column for each field."""
-    [kind] = database.sql(f"SELECT {values} FROM {place}").types
+def read_columns(database: Any, place: str, selected: list[tuple[str, str]]) -> Iterator[Typed]:
+    """The cells of a table's columns, each given as its title and an SQL expression."""
+
+    def select(expressions: Iterable[str]) -> Any:
+        named = (f"{values} AS c{i}" for i, values in enumerate(expressions))
+        return database.sql(f"SELECT {', '.join(named) or 'NULL'} FROM {place}")
+
+    table = select(values for _, values in selected)
+    typed = zip(selected, table.types, strict=False)
+    parts = [part for (title, values), kind in typed for part in _parts(title, values, kind)]
+    # Each query takes time for every column of the table, and memory for every cell that it gives.
+    step = _BATCH_CELLS // (len(table) + 1) + 1
+    for batch in (parts[start : start + step] for start in range(0, len(parts), step)):
+        texts = iter(select(values for _, values, stored in batch if stored).fetchnumpy().values())
+        for title, values, stored in batch:
+            if stored:
+                yield title, Cells.of(next(texts).tolist()), stored
+            else:
+                yield title, *cells_of_values([value for (value,) in select([values]).fetchall()])
+
+
+def _parts(title: str, values: str, kind: Any) -> Iterator[tuple[str, str, Stored]]:
+    """A column of structures has a part for each field. One with no stored type is not text."""
     if kind.id == "struct":
-        for i, (name, _) in enumerate(kind.children, 1):
-            part = f"struct_extract_at({values}, {i})"
-            yield from read_column(database, part, place, f"{title} {name}")
+        for i, (name, inner) in enumerate(kind.children, 1):
+            yield from _parts(f"{title} {name}", f"struct_extract_at({values}, {i})", inner)
     elif written := _as_text(values, kind.id):
-        texts = database.sql(f"SELECT {written[0]} AS text FROM {place}").fetchnumpy()["text"]
-        yield title, Cells.of(texts.tolist()), written[1]
+        yield title, *written
+    elif _ZONED in str(kind):  # which only pytz could hand over
+        yield title, f"CAST({values} AS {str(kind).replace(_ZONED, 'TIMESTAMP')})", ""
     elif kind.id != "blob":
-        if _ZONED in str(kind):  # which only pytz could hand over
-            values = f"CAST({values} AS {str(kind).replace(_ZONED, 'TIMESTAMP')})"
-        elif kind.id == "interval":
-            values = f"to_seconds(epoch({values}))"
-        rows = database.sql(f"SELECT {values} FROM {place}").fetchall()
-        yield title, *cells_of_values([value for (value,) in rows])
+        yield title, f"to_seconds(epoch({values}))" if kind.id == "interval" else values, ""
 
 
 def _as_text(values: str, kind: str) -> tuple[str, Stored] | None:
     """SQL that writes the values as `text_of` would, for the types that most columns have."""
     text = f"CAST({values} AS VARCHAR)"
-    if kind in _TEXTS:
-        return text, "text"
+    if kind in (*_TEXTS, "boolean"):
+        return text, "flag" if kind == "boolean" else "text"
     if kind.endswith(_NUMBERS):
         number = f"CASE WHEN suffix({text}, '.0') THEN {text}[:-3] ELSE {text} END"
         return f"CASE WHEN NOT suffix({text}, 'nan') THEN {number} END", "number"

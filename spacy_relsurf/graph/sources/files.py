@@ -1,5 +1,6 @@
 """Opening users' files, whatever their compression and encoding."""
 
+import codecs
 import gzip
 import io
 import json
@@ -7,11 +8,10 @@ import logging
 import lzma
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-import chardet
 from xopen import xopen
 
 from ...errors import RelsurfError
@@ -66,10 +66,15 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
-    """The file as a stream of text whose lines end in a line feed."""
+def open_text(
+    path: Path, encoding: str | None = None, *, has_controls: bool = False
+) -> Iterator[TextIO]:
+    """The file as a stream of text whose lines end in a line feed.
+
+    `has_controls` says that its texts may hold control characters, which then tell nothing.
+    """
     # A pipe can be read only once, so it is taken as UTF-8.
-    encoding = encoding or (_detect_encoding(path) if path.is_file() else "utf-8-sig")
+    encoding = encoding or (_detect_encoding(path, has_controls) if path.is_file() else "utf-8-sig")
     with open_bytes(path) as stream:
         try:
             # A JSON document may well be one line, and is read whole.
@@ -83,9 +88,17 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
             ) from None
 
 
-def _detect_encoding(path: Path) -> str:
+def _detect_encoding(path: Path, has_controls: bool) -> str:
     with open_bytes(path) as stream:
         sample = stream.read(_ENCODING_SAMPLE)
+    # UTF-16, escaped encodings and binary data may also decode as UTF-8, but have these controls.
+    telling = sample[:2] if has_controls else sample
+    if b"\0" not in telling and b"\x1b" not in telling:
+        with suppress(UnicodeDecodeError):
+            codecs.utf_8_decode(sample, "strict", len(sample) < _ENCODING_SAMPLE)
+            return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
+    import chardet  # whose first guess takes as long as reading a small table
+
     encoding = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_ENCODING_SAMPLE
     )["encoding"]

@@ -1,6 +1,7 @@
 """Parquet files, which DuckDB reads."""
 
 import base64
+import binascii
 import re
 import shutil
 from itertools import zip_longest
@@ -12,9 +13,9 @@ import duckdb
 import nanoarrow
 
 from ...errors import RelsurfError
-from .duckdb import SETTINGS, read_column, sql_text
+from .duckdb import SETTINGS, read_columns, sql_text
 from .files import open_bytes, plain_name
-from .frames import Typed, sheet_of_typed
+from .frames import sheet_of_typed
 from .sheet import Sheet, check_width, distinct_names, quoted
 
 _PER_MICROSECOND = {"SECOND": 1e-6, "MILLI": 1e-3, "MICRO": 1, "NANO": 1e3}
@@ -28,7 +29,7 @@ def read_parquet(path: Path) -> Sheet:
             shutil.copyfileobj(stream, target)
         try:
             return _read_table(database, sql_text(str(copy)), path)
-        except (duckdb.Error, RuntimeError, ValueError) as error:
+        except (duckdb.Error, RuntimeError, binascii.Error) as error:
             cause = str(error).splitlines()[0].replace(str(copy), path.name)
             raise RelsurfError(f"{path} is not valid Parquet ({cause}). Export it again.") from None
 
@@ -38,7 +39,7 @@ def _read_table(database: Any, file: str, path: Path) -> Sheet:
     table, fields = database.sql(f"FROM {place}"), _arrow_fields(database, file)
     check_width(len(table.columns), path)
     fields = fields if len(fields) == len(table.columns) else []
-    columns: list[Typed] = []
+    selected = []
     for name, kind, field in zip_longest(table.columns, table.types, fields):
         values, title = _restored(quoted(name), field), field.name if field else name
         if name.startswith("__index_level_"):  # as for a pandas frame
@@ -46,7 +47,8 @@ def _read_table(database: Any, file: str, path: Path) -> Sheet:
                 continue
             title = "date" if re.match("DATE|TIME", str(kind)) else "name"
             title = distinct_names([*table.columns, title])[-1]
-        columns += read_column(database, values, place, title)
+        selected.append((title, values))
+    columns = list(read_columns(database, place, selected))
     return sheet_of_typed(columns, str(path), plain_name(path).stem, len(table))
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +14,13 @@ from ...values.dates import parse_moment
 from ...values.days import first_day, to_seconds, unpack
 from ...values.units import MINUTES, MONEY_SCALES, SCALES, unit_ratio
 from ..records import Cells, Column, Kind, Precision
+from ..strings import Strings
 from .kinds import FREE, NO, YES, Header, bare_date, has_no_value, read_header
 from .notation import Notation
 
 _PLAIN = {mark: re.compile(rf"-?\d{{1,99}}(?:[{mark}]\d+)?(?:e-?\d\d?)?") for mark in ".,"}
 _LETTERS = re.compile("[a-zA-Z]+")
+_STAMPS = re.compile(rb"(?:[12]\d{3}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)++")
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 
 
@@ -37,7 +40,7 @@ def read_cells(
     if kind == "flag":
         values = flag_values(texts)
     elif kind == "date":
-        values, column = _dates(texts, column, notation, lang)
+        values, column = _dates(cells.texts, column, notation, lang)
     else:
         values, unit = _amounts(texts, counts, kind, header, notation, lang)
         column = Column(name, kind, unit, scale=header.scale if kind != "year" else 1)
@@ -84,8 +87,15 @@ def date_precision(days: np.ndarray, clocks: np.ndarray) -> Precision:
 
 
 def _dates(
-    texts: Sequence[str], column: Column, notation: Notation, lang: str
+    texts: Strings, column: Column, notation: Notation, lang: str
 ) -> tuple[np.ndarray, Column]:
+    # Programs write timestamps by the million, and NumPy reads those at one go.
+    if set(np.diff(texts.offsets).tolist()) == {19} and _STAMPS.fullmatch(texts.data.data):
+        with suppress(ValueError):  # a day or an hour that doesn't exist
+            seconds = texts.data.view("S19").astype("datetime64[s]").astype(np.float64)
+            return seconds, replace(
+                column, precision="second" if (seconds % 86400).any() else "day"
+            )
     days, clocks = np.full((2, len(texts)), np.nan)
     for i, text in enumerate(texts):
         moment = parse_moment(text, notation.date_order, lang)

@@ -13,7 +13,7 @@ from .kinds import MARKS, ORDERS
 _SETTINGS = {"decimal_mark": MARKS, "date_order": ORDERS}
 _TELLING = {"decimal_mark": re.compile(r"[.,]\d"), "date_order": re.compile(r"^\d\d?[-/]\d")}
 _FORMS = 2000
-_NONZERO = str.maketrans("23456789", "11111111")
+_NONZERO = bytes.maketrans(b"23456789", b"11111111")  # far quicker than for a str
 # A currency after the amount is the habit of countries that part thousands with a dot.
 _DOTTED_PRICE = re.compile(r"\d\.\d{3} ?(€|EUR|kr|zł|Kč)")
 
@@ -61,8 +61,9 @@ def settle_notations(
 def _evidence(texts: Iterable[str], option: str, lang: str) -> _Evidence:
     telling = filter(_TELLING[option].search, texts)
     # Texts of one form say the same, so a single telling cell among a million is still found.
+    forms: dict[bytes | str, str]
     if option == "decimal_mark":
-        forms = {text.translate(_NONZERO): text for text in telling}
+        forms = {text.encode().translate(_NONZERO): text for text in telling}
     else:
         forms = {text[:5]: text for text in telling}
     proofs: dict[str, str] = {}

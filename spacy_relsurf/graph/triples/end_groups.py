@@ -1,6 +1,8 @@
 """Grouping the relation ends that hold the same kind of thing, by the keys that they share."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +27,12 @@ class Group:
     def __post_init__(self) -> None:
         self.keys: set[str] = set().union(*self.parts)
 
+    @cached_property
+    def endings(self) -> Counter[str]:
+        """The last words of its keys of several words."""
+        parts = (key.removesuffix(".").rpartition(" ") for key in self.keys)
+        return Counter(word for _, space, word in parts if space and word.isalpha())
+
     def relations(self, side: int) -> list[str]:
         """Their names, the largest first."""
         return list(dict.fromkeys(column.name for column, end in self.ends if end == side))
@@ -33,6 +41,7 @@ class Group:
         self.parts += other.parts
         self.keys |= other.keys
         self.ends += other.ends
+        vars(self).pop("endings", None)
 
 
 def group_ends(typed: list[Group], loose: list[Group], facts: Facts) -> list[Group]:
@@ -86,8 +95,8 @@ def _gather_alike(groups: list[Group]) -> list[Group]:
     """A relation's two ends are one kind of thing if their names end alike: "Co", "Ltd"."""
 
     def share(group: Group, other: Group) -> float:
-        known = set(_endings(other))
-        return sum(word in known for word in _endings(group)) / len(group.keys)
+        shared = group.endings.keys() & other.endings.keys()
+        return sum(group.endings[word] for word in shared) / len(group.keys)
 
     kept = list(groups)
     for group in (group for group in groups if not group.root):
@@ -100,11 +109,6 @@ def _gather_alike(groups: list[Group]) -> list[Group]:
                 kept = [rest for rest in kept if rest is not group]
                 break
     return kept
-
-
-def _endings(group: Group) -> list[str]:
-    parts = (key.removesuffix(".").rpartition(" ") for key in group.keys)
-    return [word for _, space, word in parts if space and word.isalpha()]
 
 
 def _gather_people(groups: list[Group], facts: Facts) -> list[Group]:

@@ -12,7 +12,7 @@ from .end_groups import Group, group_ends
 from .facts import Column, Facts
 from .measures import infer_kind
 
-_BRACKETED_WORD = regex.compile(r"\(.*?(\p{L}+)\)$")
+_BRACKETED_WORD = regex.compile(r"(?r)\(.*?(\p{L}+)\)")  # matched from the end
 
 
 def infer_schema(facts: Facts, given: Schema, open_kinds: set[str], lang: str) -> Schema:
@@ -148,7 +148,7 @@ def _subject_name(group: Group, facts: Facts) -> str | None:
 def _word_after_names(group: Group, facts: Facts) -> str | None:
     """The word that the graph's own names add to the group's: `X (1997 kind)`, or `X kind`."""
     names = facts.names(group.keys)
-    bracketed = (found[1] for name in names if (found := _BRACKETED_WORD.search(name)))
+    bracketed = (found[1] for name in names if (found := _BRACKETED_WORD.match(name)))
     following = (word for name in set(names) for word in facts.last_words.get(name, ()))
     for words in map(Counter, (bracketed, following)):
         count, word = max(((count, word) for word, count in words.items()), default=(0, ""))

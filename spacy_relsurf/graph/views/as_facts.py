@@ -204,7 +204,7 @@ class View:
 def _record_name(row: int, code: str | None, *labels: str | None) -> str:
     label = " ".join(filter(None, labels))
     if "\n" in label:
-        return re.sub(r"\s*\n\s*", " ", label)
+        return re.sub(r"(?<!\s)\s*\n\s*", " ", label)
     return label or _shown_id(code or str(row + 1))
 
 

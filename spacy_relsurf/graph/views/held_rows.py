@@ -27,9 +27,12 @@ def choose_rows(
     texts = [(t.name, c.name) for t in dataset.tables for c in t.columns if c.kind == "text"]
     room, partial = _SAMPLED_NAMES, []
     for table, name in sorted(texts, key=lambda end: len(dataset.cells[end[0]][end[1]].texts)):
-        codes = dataset.cells[table][name].codes
-        distinct, first = np.unique(codes, return_index=True)
-        missing = first[~np.isin(distinct, codes[rows[table][name]])]
+        column = dataset.cells[table][name]
+        end = len(column.codes)
+        first = np.full(len(column.texts) + 1, end)  # the row of each text, and of a blank
+        np.minimum.at(first, column.codes, np.arange(end))
+        first[column.codes[rows[table][name]]] = end
+        missing = first[first < end]
         if len(missing) <= room:
             rows[table][name] = np.union1d(rows[table][name], missing)
             room -= len(missing)

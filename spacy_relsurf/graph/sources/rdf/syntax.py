@@ -1,6 +1,5 @@
 """The statements of an RDF file, as rows."""
 
-import codecs
 import json
 import re
 from collections import defaultdict
@@ -11,7 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from ....errors import RelsurfError
 from ...options import ReadOptions
-from ..files import file_format, open_bytes, open_text
+from ..files import file_format, open_text
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -85,7 +84,7 @@ def _parse(
             return subject, key(target), None, None
         return subject, str(target), "", XSD + "string"  # a quoted triple
 
-    with open_text(path, options.encoding or _standard_encoding(path)) as stream:
+    with open_text(path, options.encoding, has_controls=True) as stream:
         stream.reconfigure(newline="")  # type: ignore[attr-defined]
         try:
             text = _prepared(stream, form)
@@ -98,19 +97,6 @@ def _parse(
             remote = "remote context" in cause.lower() or "LoadDocumentCallback" in cause
             remedy = "Put the @context in the file: none is fetched" if remote else "Mend the file"
             raise RelsurfError(f"{path} is not valid {form.name}: {cause}. {remedy}.") from None
-
-
-def _standard_encoding(path: Path) -> str | None:
-    """RDF is UTF-8 where it can be. Control characters in its literals would mislead a guess."""
-    if not path.is_file():
-        return None
-    with open_bytes(path) as stream:
-        start = stream.read(1 << 24)
-    try:
-        codecs.utf_8_decode(start)
-    except UnicodeDecodeError:
-        return None
-    return None if 0 in start[:2] else "utf-8-sig"  # or else it is UTF-16 with no mark
 
 
 def _prepared(stream: TextIO, form: RdfFormat) -> TextIO | str:
