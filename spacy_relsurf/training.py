@@ -98,10 +98,11 @@ def train(
 def mine(graph: Sources, *, embed: bool = True, lang: str = "en", **settings: Any) -> Iterator[str]:
     """Fill the cache with what `train` would mine from the snippets, and describe it."""
     data = load_data(Inputs.from_settings(graph, **settings), blank_pipeline(lang).vocab.lang)
+    mined = data.mined if embed else None  # first, as it may lack its extra
     yield f"Parsed {len(data.corpus.sentences):,} sentences of {len(data.snippets):,} snippets."
-    if not embed:
+    if mined is None:
         return
-    for kind, words in [("surface forms", data.mined.surface), ("cues", data.mined.context)]:
+    for kind, words in [("surface forms", mined.surface), ("cues", mined.context)]:
         table = label_table(words, data.graph.schema)
         for label in sorted({label for weights in table.values() for label in weights}):
             ranked = sorted((-row[label], word) for word, row in table.items() if label in row)

@@ -109,6 +109,7 @@ def test_the_core_needs_no_extra_and_the_rest_names_its_own(
     others = [
         ("mining", [*train, data, "--method", "paper"]),
         ("mining", [*train, data, "--mined-words"]),
+        ("mining", ["mine", data]),
         ("serve", ["serve", model]),
         ("postgres", [*train, f"postgresql://reader@{address}/shop"]),
         ("dask", [*train[:-1], str(tmp_path / "other"), data, "--scheduler", address]),

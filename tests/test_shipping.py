@@ -181,3 +181,12 @@ for method in ("joint", "paper"):
         )
     assert saved[0]
     np.testing.assert_equal(*saved)
+
+
+def test_answering_leaves_no_telemetry_behind(trained_folder, run_python, tmp_path):
+    """ONNX Runtime keeps a device id and a queue of reports in the user's cache, if it may."""
+    script = "import sys, spacy; print(spacy.load(sys.argv[1])(sys.argv[2])._.relsurf_answers)"
+    home = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "HF_HOME"], str(tmp_path))
+    result = run_python("-c", script, trained_folder(), "who directed jaws", env=home)
+    assert "Steven Spielberg" in result.stdout
+    assert list(tmp_path.iterdir()) == []

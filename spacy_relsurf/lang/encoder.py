@@ -24,6 +24,7 @@ _MAX_PIECES, _BATCH, _CACHED_WORDS = 256, 32, 20_000
 
 def open_session(model: bytes) -> Any:
     """One thread: a question is too small to gain from more, and a forked child would lose them."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it reports its use to its maker
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -28,7 +28,7 @@ class Vectors:
         self.vector = lru_cache(_CACHED)(self._vector)
         self.similarity = lru_cache(_CACHED)(self._similarity)
         # People ask in common words. This is 0 near the 1,500th.
-        self._commonness = np.log(_COMMON / (np.arange(arrays["ordinary"]) + _COMMONEST))
+        self._commonness = np.log(_COMMON / (np.arange(int(arrays["ordinary"])) + _COMMONEST))
 
     @cached_property
     def _ordinary(self) -> np.ndarray:
