@@ -54,7 +54,7 @@ class Associations:
     def _holding(self, pieces: list[int] | np.ndarray) -> np.ndarray:
         is_wanted = np.zeros(len(self._pieces), bool)
         is_wanted[pieces] = True
-        return is_wanted[self._spellings].any(axis=0)
+        return np.logical_or.reduce(is_wanted[self._spellings])
 
 
 def split(text: str, numbers: dict[str, int]) -> list[int]:
