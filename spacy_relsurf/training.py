@@ -19,6 +19,7 @@ from .detect.sources import label_table
 from .errors import RelsurfError
 from .graph.model import Graph
 from .graph.sources.given import as_sources
+from .lang.tokenizing import with_plain_words_whole
 from .pipelines.folders import find_enricher, load_pipeline, replacing
 
 SCHEMA_FILE = "schema.tsv"
@@ -59,7 +60,7 @@ def build_pipeline(
     """An untrained pipeline."""
     if method not in PIPELINES:
         raise RelsurfError(f"'{method}' is not a method. Use {' or '.join(Method)}.")
-    nlp = blank_pipeline(lang)
+    nlp = with_plain_words_whole(blank_pipeline(lang))
     for name, config in PIPELINES[Method(method)].items():
         if mined_words and name == "relsurf_enrich":
             config = {"sources": list(SOURCES)} | config

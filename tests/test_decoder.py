@@ -89,3 +89,16 @@ def test_a_doc_that_changed_or_came_from_elsewhere_is_decoded_anew(starter_nlp, 
         retokenizer.merge(doc[:3])
     assert readings(doc) == readings(Doc(doc.vocab, [token.text for token in doc]))
     assert readings(doc)[0].parts[-1].start == 1
+
+
+def test_a_trained_pipeline_tokenises_as_spacy_does(starter_nlp):
+    blank = spacy.blank("en")
+    pieces = st.sampled_from([*blank.tokenizer.rules, *" ()-.,'$5"]) | st.text("aksmIU", max_size=4)
+
+    @given(st.lists(pieces).map("".join))
+    def check(text):
+        ours, theirs = (nlp.make_doc(text) for nlp in (starter_nlp, blank))
+        assert [(t.text, t.norm_) for t in ours] == [(t.text, t.norm_) for t in theirs]
+
+    assert starter_nlp.tokenizer.token_match("avatar")
+    check()

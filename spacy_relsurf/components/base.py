@@ -22,9 +22,6 @@ from ..names.index import NameIndex
 from ..storage import State, state_from_bytes, state_from_disk, state_to_bytes, state_to_disk
 from .inputs import STARTER, Inputs, fingerprint, load_data, takes_settings
 
-# Annotations that outlive a few collections make the garbage collector sweep the whole heap, which
-# halves the speed at spaCy's default batch of 1,000.
-MAX_BATCH = 64
 # The fingerprint of a component whose training stopped half way.
 _UNFINISHED = "unfinished"
 
@@ -39,6 +36,10 @@ class Run(NamedTuple):
 
 class Component(Pipe):
     """Subclasses fill in `predict`, `set_annotations` and the four methods that hold state."""
+
+    # Annotations that outlive a few collections make the garbage collector sweep the whole heap,
+    # which halves the speed at spaCy's default batch of 1,000.
+    max_batch = 64
 
     def __init__(self, name: str, lang: str, upstream: Sequence["Component"] = ()) -> None:
         self.name = name
@@ -112,7 +113,7 @@ class Component(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         error_handler = self.get_error_handler()
-        for docs in minibatch(stream, size=min(batch_size, MAX_BATCH)):
+        for docs in minibatch(stream, size=min(batch_size, self.max_batch)):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:

@@ -18,6 +18,8 @@ from .source import EarlierSource
 
 
 class Enricher(Component):
+    max_batch = 24  # so few Docs stay in the processor's cache, and set off no collection
+
     def __init__(
         self,
         name: str,

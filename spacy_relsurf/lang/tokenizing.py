@@ -41,6 +41,16 @@ class _DocMaker:
         return Doc.from_docs(docs, ensure_whitespace=False, attrs=["ORTH", "NORM", "SPACY"])
 
 
+def with_plain_words_whole(nlp: Language) -> Language:
+    """The same tokens, sooner: no English rule splits a word of plain letters, so none is tried.
+
+    It is for a pipeline of our own making, whose tokenizer has spaCy's default rules.
+    """
+    if nlp.lang == "en" and isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.token_match = re.compile("[A-Za-z][a-z]*$").match
+    return nlp
+
+
 def guarded(nlp: Language) -> Language:
     """The same pipeline, in which a long run with no space is not split at its punctuation.
 

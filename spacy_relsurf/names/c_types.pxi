@@ -8,7 +8,8 @@ from libc.string cimport memcpy
 cdef extern from *:
     """
     #ifdef __GNUC__
-    #define prefetch(place) __builtin_prefetch(place)
+    /* Without the asm, GCC drops calls to a function that only prefetches. */
+    #define prefetch(place) do { __builtin_prefetch(place); __asm__ volatile(""); } while (0)
     #else
     #define prefetch(place) ((void)(place))
     #endif
@@ -29,9 +30,11 @@ cdef struct Table:
     Hashes slots
     Int size
 
-cdef struct Sound:
-    Bits state
-    Int last  # consonant class
+cdef struct Probe:
+    Bits mixed, marks
+    Int number  # the caller's
+
+ctypedef Probe* Probes
 
 cdef void* address(array) except? NULL:
     """Of a contiguous array's first item. The caller keeps the array alive."""

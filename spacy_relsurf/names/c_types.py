@@ -20,7 +20,8 @@ Hashes: TypeAlias = Any
 Letters: TypeAlias = Any
 Floats: TypeAlias = Any
 Table: TypeAlias = Any
-Sound: TypeAlias = Any
+Probe: TypeAlias = Any
+Probes: TypeAlias = Any
 address: Any
 exp: Any
 memcpy: Any
@@ -34,7 +35,12 @@ Corrections: TypeAlias = Any
 Spelled: TypeAlias = Any
 SpanRows: TypeAlias = Any
 WeightRows: TypeAlias = Any
+Match: TypeAlias = Any
+Edges: TypeAlias = Any
+PathData: TypeAlias = Any
+BEAM_SIZE: int
 Path: TypeAlias = Any
 Extra: TypeAlias = Any
-Extras: TypeAlias = Any
+Output: TypeAlias = Any
+Outputs: TypeAlias = Any
 Memory: TypeAlias = Any

@@ -10,7 +10,19 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from .c_types import Bits, Bool, Hashes, Int, Ints, Letters, Table, Void, address, prefetch
+    from .c_types import (
+        Bits,
+        Bool,
+        Hashes,
+        Int,
+        Letters,
+        Probe,
+        Probes,
+        Table,
+        Void,
+        address,
+        prefetch,
+    )
 
 SEED = cython.declare(Bits, 0xCBF29CE484222325)  # FNV-1a, which can be extended a word at a time
 
@@ -48,30 +60,31 @@ def extend(state: Bits, data: Letters, start: Int, end: Int) -> Bits:
 def find(table: Table, state: Bits) -> Int:
     """The position of the key with this hash, or -1."""
     mixed = _mixed(state)
-    return position_in(table, mixed) if _is_marked(table, mixed) else -1
+    return position_in(table, mixed) if _is_marked(table, mixed, _marks(mixed)) else -1
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def mix_all(table: Table, states: Hashes, count: Int) -> Void:
+@cython.inline
+def probe_for(table: Table, state: Bits, number: Int) -> Probe:
     """With `sift` and `position_in`, this is `find` for many hashes, whose reads then overlap."""
-    for i in range(count):
-        states[i] = _mixed(states[i])
-        prefetch(table.slots + _scaled(states[i], table.size >> 3))
+    mixed = _mixed(state)
+    prefetch(table.slots + _scaled(mixed, table.size >> 3))
+    return Probe(mixed=mixed, marks=_marks(mixed), number=number)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def sift(table: Table, mixed: Hashes, count: Int, picks: Ints) -> Int:
-    """Fill `picks` with the numbers of the hashes that may be keys, and count them."""
-    kept = 0
+def sift(table: Table, probes: Probes, count: Int, kept: Probes) -> Int:
+    """Keep the probes that may be for keys, and count them."""
+    size = 0
     for i in range(count):
-        if _is_marked(table, mixed[i]):
-            prefetch(table.slots + _first_slot(table, mixed[i]))
-            picks[kept], kept = i, kept + 1
-    return kept
+        if _is_marked(table, probes[i].mixed, probes[i].marks):
+            prefetch(table.slots + _first_slot(table, probes[i].mixed))
+            kept[size], size = probes[i], size + 1
+    return size
 
 
 @cython.cfunc
@@ -124,8 +137,8 @@ def flag(number: Bits) -> Bits:
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def _is_marked(table: Table, mixed: Bits) -> Bool:
-    return not _marks(mixed) & ~table.slots[_scaled(mixed, table.size >> 3)]
+def _is_marked(table: Table, mixed: Bits, marks: Bits) -> Bool:
+    return not marks & ~table.slots[_scaled(mixed, table.size >> 3)]
 
 
 @cython.cfunc

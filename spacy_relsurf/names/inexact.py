@@ -3,7 +3,7 @@
 import cython
 
 if not cython.compiled:
-    from .c_types import Bits, Bool, Hashes, Int, Letters, Sound
+    from .c_types import Bits, Bool, Hashes, Int, Letters
     from .hashing import SEED, extend, flag, step
 
 MAX_LETTERS = cython.declare(Int, 63)
@@ -15,25 +15,25 @@ _CLASSES[:] = list(bytes.maketrans(b"czkqxdvmj" + b"aeiouyhw", b"ssssstfng" + by
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def silence() -> Sound:
-    return Sound(state=SEED, last=0)
+def write_sounds(data: Letters, start: Int, end: Int, sounds: Letters, count: Int) -> Int:
+    """Append the consonant classes of some letters, skipping doubles. Returns the new count."""
+    last: Int = 0
+    for i in range(start, end):
+        here: Int = _CLASSES[data[i]]
+        if data[i] == ord("p") and i + 1 < end and data[i + 1] == ord("h"):
+            here = ord("f")
+        sounds[count] = here
+        count += (here != 0) & (not is_doubled(last, here))
+        last = here if here else last
+    return count
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 @cython.inline
-def extend_sound(sound: Sound, data: Letters, start: Int, end: Int) -> Sound:
-    """Hash the consonant classes of some letters, skipping doubles."""
-    for i in range(start, end):
-        here: Int = _CLASSES[data[i]]
-        if data[i] == ord("p") and i + 1 < end and data[i + 1] == ord("h"):
-            here = ord("f")
-        is_heard: Bits = (here != 0) & ((here != sound.last) | (here < ord("a")))
-        # A mask, since no processor could predict the branch.
-        sound.state ^= (sound.state ^ step(sound.state, here)) & (0 - is_heard)
-        sound.last = here if here else sound.last
-    return sound
+def is_doubled(last: Int, here: Int) -> Bool:
+    return (here == last) & (here >= ord("a"))  # a digit counts each time
 
 
 @cython.cfunc
@@ -46,6 +46,12 @@ def edit_distance(first: Letters, length: Int, second: Letters, other: Int, most
     """
     if max(length - other, other - length) > most:
         return most + 1
+    while length and other and first[0] == second[0]:
+        first, second, length, other = first + 1, second + 1, length - 1, other - 1
+    while length and other and first[length - 1] == second[other - 1]:
+        length, other = length - 1, other - 1
+    if not (length and other):
+        return length + other
     rows = cython.declare(cython.int[192])
     row: cython.p_int = rows
     above: cython.p_int = row + 64

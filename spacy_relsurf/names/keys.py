@@ -9,7 +9,7 @@ from ..graph.strings import Strings
 if not cython.compiled:
     from .c_types import Hashes, Int, Ints, Letters, address
     from .hashing import SEED, extend, find, insert, table_of
-    from .inexact import extend_sound, silence
+    from .inexact import write_sounds
 
 MAX_KEYS = 150_000_000
 
@@ -29,8 +29,10 @@ def sound_hashes(keys: Strings) -> np.ndarray:
     found = cython.cast(Hashes, address(hashes))
     data = cython.cast(Letters, address(keys.data))
     offsets = cython.cast(Ints, address(keys.offsets))
+    sounds = bytearray(len(keys.data))
     for i in range(len(hashes)):
-        found[i] = extend_sound(silence(), data, offsets[i], offsets[i + 1]).state
+        count = write_sounds(data, offsets[i], offsets[i + 1], sounds, 0)
+        found[i] = extend(SEED, sounds, 0, count)
     return hashes
 
 

@@ -47,6 +47,8 @@ class QuantityReader:
             fold(name): n for n, names in enumerate(language.months, 1) for name in names.split()
         }
         self.decades = {fold(name): 10 * n for n, name in enumerate(language.decades, 2)}
+        self._date_words = {*self.months, *language.date_links}
+        self._halves = [half.split() for half in language.halves]
         self.currencies = {
             word: sign for sign, words in language.currencies.items() for word in words
         }
@@ -106,7 +108,8 @@ class QuantityReader:
                 end = last.end if last.suffix else after.end
                 yield _years(first.start, end, start, start + 9)
                 return
-        yield from self._days(ahead)
+        if first.number is None or second.number is not None or second.text in self._date_words:
+            yield from self._days(ahead)
         if year and not ahead[length - 1].suffix:
             yield _years(first.start, ahead[length - 1].end, year, year)
 
@@ -153,8 +156,11 @@ class QuantityReader:
         if first.number is None or (first.suffix and first.suffix not in (*scales, *minutes)):
             return
         amount, used = first.number * scales.get(first.suffix, 1), 1
-        for half in map(str.split, self.language.halves):
-            if [word.text for word in ahead[1 : 1 + len(half)]] == half:
+        for half in self._halves:
+            if (
+                ahead[1].text == half[0]
+                and [word.text for word in ahead[1 : 1 + len(half)]] == half
+            ):
                 amount, used = amount + 0.5, 1 + len(half)
         after = ahead[used]
         is_spoken_scale = after.number in (1e3, 1e6, 1e9) and tokens[after.start].isalpha()

@@ -35,12 +35,16 @@ class Spelling:
         if word is None:
             if len(self._cache) > _MAX_CACHED_WORDS:
                 self._cache.clear()
-            word = fold(token)
-            if word in self.short_forms:
-                word = self.short_forms[word]
-            elif word.isalpha() and (digits := self._digits(token.lower()))[:1].isdecimal():
-                word = fold(digits)
-            self._cache[token] = word
+            word = self._cache[token] = self.spelled(token)
+        return word
+
+    def spelled(self, token: str) -> str:
+        """The same, for a caller with a cache of its own."""
+        word = fold(token)
+        if word in self.short_forms:
+            return self.short_forms[word]
+        if word.isalpha() and (digits := self._digits(token.lower()))[:1].isdecimal():
+            return fold(digits)
         return word
 
     def words(self, tokens: Sequence[str]) -> list[str]:

@@ -2,23 +2,22 @@
 
 import cython
 
-from .tables import (
-    CUE,
-    FILLER,
-    NAME,
-    OF,
-    PLAIN,
-    PREPOSITION,
-    TYPE,
-    VALUE,
-)
-
 if not cython.compiled:
-    from ...names.c_types import INFINITY, Bits, Bool, Int, Lattice, Tables, Void
+    from ...names.c_types import (
+        BEAM_SIZE,
+        INFINITY,
+        Bits,
+        Bool,
+        Edges,
+        Int,
+        Lattice,
+        PathData,
+        Tables,
+        Void,
+    )
     from ...names.hashing import flag
     from .coherence import closing_score
-
-BEAM_SIZE = cython.declare(Int, 14)
+    from .tables import CUE, FILLER, NAME, OF, PLAIN, PREPOSITION, TYPE, VALUE
 
 
 @cython.cfunc
@@ -34,6 +33,8 @@ def search(tables: Tables, lattice: Lattice) -> Int:
     first.cue = 0.0
     first.score, first.opened, first.cued, first.types, first.named = 0.0, 0, 0, 0, 0
     first.subject, first.item, first.gap, first.edge, first.back = -1, -1, 0, -1, -1
+    for number in range(lattice.edge_count):
+        _prepare(tables, lattice, lattice.edges + number)
     for position in range(count):
         row, floor = position * BEAM_SIZE, -INFINITY
         for back in range(row, row + counts[position]):
@@ -52,63 +53,83 @@ def search(tables: Tables, lattice: Lattice) -> Int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _extend(tables: Tables, lattice: Lattice, back: Int, number: Int) -> Void:
-    paths, counts = lattice.paths, lattice.counts
-    costs, old, edge = tables.costs, paths + back, lattice.edges + number
-    score, opened, cued = old.score + edge.score, old.opened, old.cued
-    types, named, cue = old.types, old.named, old.cue
-    subject, item, gap = old.subject, old.item, min(old.gap + 1, 3)
-    if edge.kind != PLAIN and edge.kind != FILLER:
-        role = tables.roles + edge.role
-        if edge.bit & ~opened:
-            score += role.prior + lattice.bias[role.label]
-            further = costs.next_name if edge.kind == NAME else costs.next_relation
-            score -= further if opened else costs.first_relation
-            opened |= edge.bit
-        if item >= 0:
-            score += _neighbour_score(tables, lattice, item, number, old.gap)
-        if edge.kind == CUE:
-            cue = cue if edge.bit & cued else 0.0
-            score -= max(min(edge.gain, cue) - costs.repeated_cue, 0.0)
-            cued, cue = cued | edge.bit, max(edge.gain, cue)
-        else:
-            types |= flag(role.root)
-        if edge.kind >= NAME:
-            if named & flag(edge.role):
-                score -= costs.second_name if edge.kind != VALUE else 0.0
-            elif role.name_label >= 0:
-                score += lattice.bias[role.name_label]
-            named |= flag(edge.role)
-            subject = edge.node if role.is_subject else subject
-        item, gap = number, 0
-    ending = lattice.words + edge.end
-    if score <= ending.floor:
+def _prepare(tables: Tables, lattice: Lattice, edge: Edges) -> Void:
+    """Work out once what an edge does to any path."""
+    if edge.kind in (PLAIN, FILLER):
         return
+    costs, role = tables.costs, tables.roles + edge.role
+    edge.root, edge.subject_root = role.root, role.subject_root
+    edge.opening = role.prior + lattice.bias[role.label] if edge.bit else 0.0
+    edge.further = costs.next_name if edge.kind == NAME else costs.next_relation
+    edge.types = flag(role.root) if edge.kind != CUE else 0
+    edge.named = flag(edge.role) if edge.kind >= NAME else 0
+    edge.naming = lattice.bias[role.name_label] if edge.named and role.name_label >= 0 else 0.0
+    edge.renaming = -costs.second_name if edge.kind != VALUE else 0.0
+    edge.is_subject = edge.kind >= NAME and role.is_subject != 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _extend(tables: Tables, lattice: Lattice, back: Int, number: Int) -> Void:
+    costs, old, edge = tables.costs, lattice.paths + back, lattice.edges + number
+    path = cython.declare(PathData)
+    score, floor = old.score + edge.score, lattice.words[edge.end].floor
+    if edge.kind in (PLAIN, FILLER):
+        if score > floor:
+            path = old[0]
+            path.score, path.gap, path.edge, path.back = score, min(old.gap + 1, 3), number, back
+            _offer(lattice, edge.end, path)
+        return
+    if edge.bit & ~old.opened:
+        score += edge.opening
+        score -= edge.further if old.opened else costs.first_relation
+    if old.item >= 0:
+        score += _neighbour_score(tables, lattice, old.item, number, old.gap)
+    cue, cued = old.cue, old.cued
+    if edge.kind == CUE:
+        cue = cue if edge.bit & cued else 0.0
+        score -= max(min(edge.gain, cue) - costs.repeated_cue, 0.0)
+        cued, cue = cued | edge.bit, max(edge.gain, cue)
+    score += edge.renaming if old.named & edge.named else edge.naming
+    if score > floor:
+        path.score, path.cue, path.cued, path.opened = score, cue, cued, old.opened | edge.bit
+        path.types, path.named = old.types | edge.types, old.named | edge.named
+        path.subject = edge.node if edge.is_subject else old.subject
+        path.item, path.gap, path.edge, path.back = number, 0, number, back
+        _offer(lattice, edge.end, path)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+@cython.inline
+def _offer(lattice: Lattice, end: Int, path: PathData) -> Void:
+    """It takes the place of a worse path with the same future, a free place, or the worst one's."""
     scatter: Bits = 0x9E3779B97F4A7C15
-    signature = ((opened * scatter + cued) * scatter + types) * scatter + named
-    signature = signature * scatter + cython.cast(Bits, (subject * 4096 + item) * 4 + gap)
-    row, size = edge.end * BEAM_SIZE, counts[edge.end]
-    place, mark = row, flag(signature * scatter >> 58)
-    for i in range(row, row + size if ending.marks & mark else row):
-        if paths[i].signature == signature:
-            place = i
+    signature = ((path.opened * scatter + path.cued) * scatter + path.types) * scatter + path.named
+    position = cython.cast(Bits, (path.subject * 4096 + path.item) * 4 + path.gap)
+    signature = path.signature = signature * scatter + position
+    beam, size, ending = lattice.paths + end * BEAM_SIZE, lattice.counts[end], lattice.words + end
+    mark = flag(signature * scatter >> 58)
+    for place in range(size if ending.marks & mark else 0):
+        if beam[place].signature == signature:
             break
     else:
         if size < BEAM_SIZE:
-            place, counts[edge.end] = row + size, size + 1
-            paths[place].score = -INFINITY
+            place, lattice.counts[end] = size, size + 1
+            beam[place].score = -INFINITY
         else:
-            worst = paths[row].score
-            for i in range(row + 1, row + size):
-                place = i if paths[i].score < worst else place
-                worst = min(worst, paths[i].score)
-            ending.floor = worst
-    path = paths + place
-    if score > path.score:
+            if ending.worst < 0:
+                place, floor = 0, beam[0].score
+                for i in range(1, size):
+                    place = i if beam[i].score < floor else place
+                    floor = min(floor, beam[i].score)
+                ending.worst, ending.floor = place, floor
+            place = ending.worst
+    if path.score > beam[place].score:
+        beam[place], ending.worst = path, -1
         ending.marks |= mark
-        path.score, path.signature, path.edge, path.back = score, signature, number, back
-        path.opened, path.cued, path.types, path.named = opened, cued, types, named
-        path.subject, path.item, path.gap, path.cue = subject, item, gap, cue
 
 
 @cython.cfunc
@@ -117,7 +138,6 @@ def _extend(tables: Tables, lattice: Lattice, back: Int, number: Int) -> Void:
 def _neighbour_score(tables: Tables, lattice: Lattice, earlier: Int, later: Int, gap: Int) -> float:
     """Words that belong together stand together."""
     costs, left, right = tables.costs, lattice.edges + earlier, lattice.edges + later
-    left_role, right_role = tables.roles + left.role, tables.roles + right.role
     nearness = 1.0 - 0.2 * gap
     if left.kind == CUE and right.kind == CUE:
         return 0.0
@@ -131,19 +151,19 @@ def _neighbour_score(tables: Tables, lattice: Lattice, earlier: Int, later: Int,
                 as_object, as_subject = as_subject, as_object
         if other.kind != TYPE and left.role == right.role:
             return nearness * as_object * min((left if cue_first else right).gain / 5, 1.0)
-        wanted = left_role.subject_root if cue_first else right_role.subject_root
-        if tables.roles[other.role].root == wanted:
+        wanted = left.subject_root if cue_first else right.subject_root
+        if other.root == wanted:
             return nearness * as_subject
-    elif left.kind == NAME and right.kind == TYPE and left_role.subject_root == right_role.root:
+    elif left.kind == NAME and right.kind == TYPE and left.subject_root == right.root:
         return costs.name_then_type if gap == 0 else 0.0
-    elif left.kind == TYPE and right.kind >= NAME and right_role.subject_root == left_role.root:
+    elif left.kind == TYPE and right.kind >= NAME and right.subject_root == left.root:
         return nearness * costs.type_then_name if right.after in (PREPOSITION, OF) else 0.0
-    elif left_role.root == right_role.root and left.kind != VALUE and right.kind != VALUE:
+    elif left.root == right.root and left.kind != VALUE and right.kind != VALUE:
         if (left.kind == TYPE) != (right.kind == TYPE):
             is_beside: Bool = gap <= (left.kind == TYPE) and not (left.marked or right.marked)
             if is_beside and not (gap and right.after == PREPOSITION):
                 return costs.apposition * (0.5 if gap and right.after == OF else 1.0)
             return 0.0
-        if left.kind != TYPE and gap == 0 and left_role.has_parent:
+        if left.kind != TYPE and gap == 0 and tables.roles[left.role].has_parent:
             return -costs.second_name
     return 0.0

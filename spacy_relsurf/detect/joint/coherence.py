@@ -5,20 +5,12 @@ Past 64 types or roles some share a bit, which only softens a penalty.
 
 import cython
 
-from .tables import (
-    CUE,
-    FILLER,
-    NAME,
-    PLAIN,
-    PREPOSITION,
-    SOUGHT,
-    TYPE,
-    UNKNOWN,
-)
+from .tables import SOUGHT
 
 if not cython.compiled:
     from ...names.c_types import Bits, Bool, Int, Ints, Lattice, Path, Tables
     from ...names.hashing import flag
+    from .tables import CUE, FILLER, NAME, PLAIN, PREPOSITION, TYPE, UNKNOWN
 
 _NONE = cython.declare(Bits, 0)
 _RULED_OUT = cython.declare(cython.double, 50.0)

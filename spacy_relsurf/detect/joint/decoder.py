@@ -13,17 +13,9 @@ from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
 from .kernel import Kernel, Speller
 from .priors import role_types
-from .tables import (
-    CONTINUED,
-    EXTRA,
-    MAX_WORDS,
-    QUESTION_END,
-    TOKEN_END,
-    VALUE,
-    Tables,
-)
+from .tables import CONTINUED, MAX_WORDS, TOKEN_END, VALUE, Tables
 
-# A span found outside the kernel: first token, stop, kind, role, gain.
+# A value, or a third party's evidence: first token, stop, kind, role, gain.
 Extra = tuple[int, int, int, int, float]
 
 _SURE_VALUE, _BARE_NUMBER, _BOUNDED = 6.0, 1.0, 4.5
@@ -54,22 +46,15 @@ class Decoder:
         self.quantities = QuantityReader(index.spelling)
         schema = index.graph.schema
         self.role_types = role_types(schema)
-        self._kinds = [schema.value_kind(number) for number in range(len(schema.relations))]
-        self._valued = [(relation, kind) for relation, kind in enumerate(self._kinds) if kind]
+        kinds = [schema.value_kind(number) for number in range(len(schema.relations))]
+        self._valued = [(relation, kind) for relation, kind in enumerate(kinds) if kind]
         operators = self.quantities.language.operators
         bounds = (phrase for name in _BOUND_OPERATORS for phrase in operators.get(name, []))
         self._bounds = {fold(phrase.split()[-1]) for phrase in bounds}
         self._speller = Speller(partial(_spell, self.quantities))
 
-    def __call__(self, questions: Sequence[Encoded], readings: int = 1) -> Decoded:
-        extras = [(i, *extra) for i, question in enumerate(questions) for extra in question[1]]
-        return Decoded(
-            *self._kernel.decode(
-                QUESTION_END.join([*[text for text, _ in questions], b""]),
-                np.array(extras, EXTRA),
-                readings=readings,
-            )
-        )
+    def __call__(self, questions: list[Encoded], readings: int = 1) -> Decoded:
+        return Decoded(*self._kernel.decode(questions, readings))
 
     def encode_doc(self, doc: Doc) -> list[Encoded]:
         """A window for each MAX_WORDS tokens. Most Docs are short and hold no number."""
@@ -87,29 +72,22 @@ class Decoder:
                 for word, token in zip(words, tokens, strict=True)
             ]
         )
-        extras = [
-            (
-                quantity.start,
-                quantity.end,
-                VALUE,
-                relation,
-                gain + self._bound_gain(quantity, words),
-            )
-            for quantity in self.quantities(tokens, words)
-            for relation, kind in self._valued
-            if (gain := value_gain(quantity, kind))
-        ]
+        extras = []
+        for quantity in self.quantities(tokens, words):
+            start, end = quantity[:2]
+            # After "under" or "than", even a bare number is surely some relation's value.
+            is_bounded = quantity.kind == "number" and start and words[start - 1] in self._bounds
+            extras += [
+                (start, end, VALUE, relation, gain + _BOUNDED * is_bounded)
+                for relation, kind in self._valued
+                if (gain := value_gain(quantity, kind))
+            ]
         return text, extras
-
-    def _bound_gain(self, quantity: Quantity, words: list[str]) -> float:
-        """After "under" or "than", even a bare number is surely some relation's value."""
-        before = words[max(quantity.start - 1, 0) : quantity.start]
-        return _BOUNDED * (quantity.kind == "number" and not self._bounds.isdisjoint(before))
 
 
 def _spell(quantities: QuantityReader, token: str) -> bytes:
     """Nothing for a token whose neighbours may change how it is read."""
-    word = quantities.spelling.word(token)
+    word = quantities.spelling.spelled(token)
     return b"" if quantities.may_hold_one(word) else word.encode() + TOKEN_END
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import cython
 
 from ..protocols import Detection
-from .tables import NAME, PLAIN, UNKNOWN
 
 if not cython.compiled:
     from ...names.c_types import Int, SpanRows, WeightRows, address
+    from .tables import NAME, PLAIN, UNKNOWN
 
 
 def detections(model: Any, decoded: Any) -> list[Detection]:

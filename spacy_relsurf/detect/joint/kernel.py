@@ -3,17 +3,16 @@
 import cython
 import numpy as np
 
-from .tables import EXTRA, FILLER, NAME, PLAIN, QUESTION_END, UNKNOWN
-
 if not cython.compiled:
     from ...names.c_types import (
         INFINITY,
-        Extras,
+        Extra,
         Floats,
         Int,
         Lattice,
-        Letters,
         Memory,
+        Output,
+        Outputs,
         SpanRows,
         Tables,
         Void,
@@ -26,6 +25,7 @@ if not cython.compiled:
     from .lattice import add_extra, add_phrases, read_words
     from .links import favour_linked_names
     from .mentions import add_names
+    from .tables import FILLER, NAME, PLAIN, UNKNOWN
     from .tokens import Speller as Speller
 
 _MAX_LABELS = cython.declare(Int, 16)
@@ -39,53 +39,61 @@ _GAIN_UNIT = cython.declare(Int, GAIN_UNIT)
 
 @cython.cclass
 class Kernel(Memory):
-    def decode(
-        self, text: bytes, extras: np.ndarray, readings: Int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def decode(self, questions: list, readings: Int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The best readings' spans; rows of (question, label, weight, share); their scores."""
-        questions: Int = text.count(QUESTION_END)
-        extras = np.ascontiguousarray(extras, EXTRA)
-        letters = np.empty(len(text), np.uint8)
+        count: Int = len(questions)
+        size: Int = 0
+        for text, _ in questions:
+            size += len(text)
+        letters, sounds = bytearray(size), bytearray(size)
         # A word takes two bytes at least.
-        spans = np.empty((len(text) // 2 * readings, GAIN + 1), np.int64)
-        weights = np.empty((questions * _MAX_LABELS, 4))
-        scores = np.empty((questions, readings))
-        given = cython.cast(Extras, address(extras))
-        extra_count: Int = len(extras)
-        source = cython.cast(Letters, address(text))
-        span_rows = cython.cast(SpanRows, address(spans))
-        weight_rows = cython.cast(WeightRows, address(weights))
-        score_rows = cython.cast(Floats, address(scores))
+        spans = np.empty((size // 2 * readings, GAIN + 1), np.int64)
+        weights, scores = np.empty((count * _MAX_LABELS, 4)), np.empty((count, readings))
         tables, lattice = cython.address(self.tables), cython.address(self.lattice)
-        paths = lattice.paths
-        # From here no Python code runs, so no other thread can use the lattice.
-        lattice.letters = cython.cast(Letters, address(letters))
-        at = extra = span_count = weight_count = 0
-        for question in range(questions):
-            at = read_words(tables, lattice, source, at)
+        output = Output(
+            spans=cython.cast(SpanRows, address(spans)),
+            weights=cython.cast(WeightRows, address(weights)),
+            scores=cython.cast(Floats, address(scores)),
+            span_count=0,
+            weight_count=0,
+        )
+        # No Python code runs in this loop, so no other thread can use the lattice meanwhile.
+        lattice.letters, lattice.sounds = letters, sounds
+        for question in range(count):
+            text, extras = questions[question]
+            read_words(tables, lattice, text, len(text))
             add_phrases(tables, lattice)
-            while extra < extra_count and given[extra].question == question:
-                add_extra(tables, lattice, given[extra])
-                extra += 1
+            for first, stop, kind, role, gain in extras:
+                add_extra(tables, lattice, Extra(first, stop, kind, role, gain))
             add_names(tables, lattice)
             favour_linked_names(tables, lattice)
-            first = search(tables, lattice)
-            stop = first + lattice.counts[lattice.word_count]
-            for rank in range(readings):
-                best = first
-                for path in range(first, stop):
-                    best = path if paths[path].score > paths[best].score else best
-                if rank == 0:
-                    _tally_labels(tables, lattice, first, stop, best)
-                    trust = _trust(tables, lattice, best)
-                    rows = weight_rows + weight_count
-                    weight_count += _write_weights(tables, lattice, trust, question, rows)
-                plain = lattice.words[lattice.word_count].before
-                score_rows[question * readings + rank] = paths[best].score - plain
-                if paths[best].score > -INFINITY:
-                    span_count = _write_spans(lattice, best, question, rank, span_rows, span_count)
-                paths[best].score = -INFINITY
-        return spans[:span_count], weights[:weight_count], scores
+            _write_best(tables, lattice, question, readings, cython.address(output))
+        return spans[: output.span_count], weights[: output.weight_count], scores
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _write_best(
+    tables: Tables, lattice: Lattice, question: Int, readings: Int, output: Outputs
+) -> Void:
+    paths, first = lattice.paths, search(tables, lattice)
+    stop, plain = (
+        first + lattice.counts[lattice.word_count],
+        lattice.words[lattice.word_count].before,
+    )
+    for rank in range(readings):
+        best = first
+        for path in range(first, stop):
+            best = path if paths[path].score > paths[best].score else best
+        if rank == 0:
+            _tally_labels(tables, lattice, first, stop, best)
+            trust, rows = _trust(tables, lattice, best), output.weights + output.weight_count
+            output.weight_count += _write_weights(tables, lattice, trust, question, rows)
+        output.scores[question * readings + rank] = paths[best].score - plain
+        if paths[best].score > -INFINITY:
+            _write_spans(lattice, best, question, rank, output)
+        paths[best].score = -INFINITY
 
 
 @cython.cfunc
@@ -155,17 +163,15 @@ def _write_weights(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _write_spans(
-    lattice: Lattice, at: Int, question: Int, rank: Int, rows: SpanRows, count: Int
-) -> Int:
+def _write_spans(lattice: Lattice, at: Int, question: Int, rank: Int, output: Outputs) -> Void:
     """Last span first. Fillers are left out."""
     paths = lattice.paths
     while paths[at].edge >= 0:
         edge, at = lattice.edges + paths[at].edge, paths[at].back
         if edge.kind != FILLER:
-            row, count = rows + count, count + 1
+            row = output.spans + output.span_count
+            output.span_count += 1
             row.question, row.rank, row.first, row.stop = question, rank, edge.first, edge.stop
             row.kind, row.role, row.node = edge.kind, edge.role, edge.node
             row.source, row.edits = edge.source, edge.edits
             row.gain = cython.cast(Int, edge.gain * _GAIN_UNIT)
-    return count

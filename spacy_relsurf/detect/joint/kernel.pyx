@@ -2,10 +2,17 @@
 
 include "../../names/c_types.pxi"
 
+# As in tables.py.
+cdef enum:
+    FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN, BEFORE, BIAS, EVERYDAY
+cdef enum:
+    FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST
+
+cdef enum:
+    BEAM_SIZE = 14
+
 # Imported from Python into C variables.
-cdef int FILLER, CUE, TYPE, NAME, UNKNOWN, VALUE, PLAIN, BEFORE, BIAS, EVERYDAY, SOUGHT
-cdef int ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST
-cdef int MAX_WORDS, MAX_PHRASE_WORDS, MAX_NAME_WORDS
+cdef int SOUGHT, MAX_WORDS, MAX_PHRASE_WORDS, MAX_NAME_WORDS
 
 # What a pipeline saves. tables.py and names/index.py explain the fields.
 
@@ -44,6 +51,14 @@ cdef packed struct Entry:
 cdef struct Triple:
     int32_t subject, relation, object
 
+cdef struct CorrectionsData:
+    Bits word  # its hash
+    int16_t phrase_count, name_count
+    int16_t[2] phrase_edits
+    int16_t[24] name_edits
+
+ctypedef CorrectionsData* Corrections
+
 cdef struct TablesData:
     Costs* costs
     Int role_count, label_count, graph_labels
@@ -66,6 +81,9 @@ cdef struct TablesData:
     int32_t* fact_offsets  # by subject, into `triples`
     int32_t* node_offsets
     int32_t* node_ends
+    Corrections corrections  # of words met lately, by their hash
+    Hashes respellings  # scratch, by a word's edit
+    Probes probes, sifted  # likewise
 
 ctypedef TablesData* Tables
 
@@ -77,7 +95,7 @@ cdef struct SpelledWord:
     char[23] letters
 
 cdef struct Extra:
-    int32_t question, first, stop, kind, role
+    int32_t first, stop, kind, role
     float gain
 
 cdef struct SpanRow:
@@ -87,19 +105,28 @@ cdef struct WeightRow:
     double question, label, weight, share
 
 ctypedef SpelledWord* Spelled
-ctypedef Extra* Extras
 ctypedef SpanRow* SpanRows
 ctypedef WeightRow* WeightRows
+
+cdef struct Output:
+    SpanRows spans
+    WeightRows weights
+    Floats scores
+    Int span_count, weight_count
+
+ctypedef Output* Outputs
 
 # One question's words, candidate spans and readings. The memory is used again for the next.
 
 cdef struct Word:
     Int start, end  # in letters
     Int first, stop  # in tokens
+    Int sound  # where its sounds start
     Bits hash
     double frequency
     double before  # the plain score of all earlier words
     double floor  # once the beam that ends before it is full, a score too low to enter
+    Int worst  # its worst path, or -1 if that is not known
     Bits marks  # a bit for each signature in that beam
     Int phrase
     Int edges  # the last edge that starts here
@@ -109,6 +136,12 @@ cdef struct Word:
     Bool is_asking  # it asks for something, whatever the domain
     Bool is_filler, is_function, is_cue, is_number
     Bool ends_filler  # it closes a set phrase, so it introduces no name
+
+cdef struct MatchData:
+    Int word  # that it was found at
+    Int start, end, key, edits
+
+ctypedef MatchData* Match
 
 cdef struct Edge:
     Int end
@@ -121,6 +154,14 @@ cdef struct Edge:
     Int edits, marked
     Int after  # the sort of filler before it, articles aside, or -1
     Int first, stop
+    # For the search, unless it is plain or a filler:
+    Int root, subject_root
+    double opening, further  # what its relation adds to a path, and costs after another
+    double naming, renaming  # what it adds if its role has no name yet, and if it has
+    Bits types, named
+    Bool is_subject
+
+ctypedef Edge* Edges
 
 # A reading of a question's first words. Those that agree in `signature` have the same future.
 cdef struct PathData:
@@ -137,14 +178,6 @@ cdef struct PathData:
 
 ctypedef PathData* Path
 
-cdef struct CorrectionsData:
-    Bits word  # its hash
-    int16_t phrase_count, name_count
-    int16_t[2] phrase_edits
-    int16_t[24] name_edits
-
-ctypedef CorrectionsData* Corrections
-
 cdef struct Tally:
     double share  # of the readings' probability
     Int last_path
@@ -152,21 +185,22 @@ cdef struct Tally:
 
 cdef struct LatticeData:
     Int word_count, edge_count, bit_count
-    Int cued_count
-    Letters letters
+    Int cued_count, match_count, name_count, heard_count
+    Int introduced  # the word that `introductions` is about, or -1
+    Letters letters, sounds
     Word* words  # one more than there are, whose `before` is the plain score of them all
+    Match matches
     Edge* edges
     Path paths  # a beam for each word boundary
     Ints counts  # of the paths in each beam
     Hashes bits  # by role
     Ints cued  # by role: where the relation's last cue ends, or -1
     Ints cued_roles  # those that have one
+    double* introductions  # by role
     double* bias  # by label
     Tally* tallies  # by label
-    Hashes hashes, sounds  # by run of words; the first also by a word's edit
-    Ints keys, buckets  # by run of words
-    Ints picks, other_picks  # runs or edits that a filter let through
-    Corrections corrections  # of words met lately, by their hash
+    Probes names, heard  # for runs of words
+    Ints keys, buckets  # by run
     Ints items  # scratch, as long as `words`
     Hashes groups  # likewise
 
@@ -174,7 +208,9 @@ ctypedef LatticeData* Lattice
 
 include "../../names/hashing.py"
 include "../../names/inexact.py"
-include "lookups.py"
+include "typos.py"
+include "runs.py"
+include "matches.py"
 include "lattice.py"
 include "mentions.py"
 include "links.py"
@@ -197,6 +233,7 @@ cdef class Memory:
 
     def __init__(self, given):
         self.held, self.costs = [given], given.costs._asdict()
+        edits = 54 * (LONGEST_TYPO + 1)
         self.tables = TablesData(
             costs=&self.costs,
             role_count=len(given.roles),
@@ -224,19 +261,21 @@ cdef class Memory:
             fact_offsets=<int32_t*>self.room(len(given.node_offsets) * sizeof(int32_t)),
             node_offsets=<int32_t*>self.rows(given.node_offsets, "i4"),
             node_ends=<int32_t*>self.rows(given.node_ends, "i4"),
+            corrections=<Corrections>self.room(REMEMBERED_TYPOS * sizeof(CorrectionsData)),
+            respellings=<Hashes>self.room(edits * sizeof(Bits)),
+            probes=<Probes>self.room(edits * sizeof(Probe)),
+            sifted=<Probes>self.room(edits * sizeof(Probe)),
         )
         find_facts(&self.tables, len(given.triples), len(given.node_offsets) - 1)
         count_sound_letters(&self.tables, len(given.sound_keys))
-        lattice, boundaries = &self.lattice, MAX_WORDS + 1
-        lookups = max(MAX_WORDS * MAX_NAME_WORDS, 54 * (LONGEST_TYPO + 1))
-        lattice.hashes = <Hashes>self.room(lookups * sizeof(Bits))
-        lattice.sounds = <Hashes>self.room(lookups * sizeof(Bits))
-        lattice.keys = <Ints>self.room(lookups * sizeof(Int))
-        lattice.buckets = <Ints>self.room(lookups * sizeof(Int))
-        lattice.picks = <Ints>self.room(lookups * sizeof(Int))
-        lattice.other_picks = <Ints>self.room(lookups * sizeof(Int))
-        lattice.corrections = <Corrections>self.room(REMEMBERED_TYPOS * sizeof(CorrectionsData))
+        lattice = &self.lattice
+        boundaries, runs = MAX_WORDS + 1, MAX_WORDS * MAX_NAME_WORDS
+        lattice.names = <Probes>self.room(runs * sizeof(Probe))
+        lattice.heard = <Probes>self.room(runs * sizeof(Probe))
+        lattice.keys = <Ints>self.room(runs * sizeof(Int))
+        lattice.buckets = <Ints>self.room(runs * sizeof(Int))
         lattice.words = <Word*>self.room(boundaries * sizeof(Word))
+        lattice.matches = <Match>self.room(MAX_MATCHES * sizeof(MatchData))
         lattice.edges = <Edge*>self.room(MAX_EDGES * sizeof(Edge))
         lattice.paths = <Path>self.room(boundaries * BEAM_SIZE * sizeof(PathData))
         lattice.counts = <Ints>self.room(boundaries * sizeof(Int))
@@ -245,6 +284,7 @@ cdef class Memory:
         lattice.bits = <Hashes>self.room(self.tables.role_count * sizeof(Bits))
         lattice.cued = <Ints>self.room(self.tables.role_count * sizeof(Int))
         lattice.cued_roles = <Ints>self.room(self.tables.role_count * sizeof(Int))
+        lattice.introductions = <double*>self.room(self.tables.role_count * sizeof(double))
         lattice.bias = <double*>self.room(self.tables.label_count * sizeof(double))
         lattice.tallies = <Tally*>self.room(self.tables.label_count * sizeof(Tally))
 

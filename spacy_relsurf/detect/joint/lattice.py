@@ -2,35 +2,30 @@
 
 import cython
 
-from .tables import (
-    ARTICLE,
-    BEFORE,
-    BIAS,
-    CONTINUED,
-    CUE,
-    EVERYDAY,
-    FILLER,
-    LIGHT_WORD,
-    MAX_PHRASE_WORDS,
-    MAX_WORDS,
-    NAME,
-    PLAIN,
-    QUESTION_END,
-    QUESTION_WORD,
-    REQUEST,
-    TOKEN_END,
-    TYPE,
-)
+from .tables import CONTINUED, MAX_PHRASE_WORDS, MAX_WORDS, TOKEN_END
 
 if not cython.compiled:
     from ...names.c_types import INFINITY, Bool, Extra, Int, Lattice, Letters, Tables, Void
     from ...names.hashing import SEED, extend, find, flag
     from ...names.inexact import edited
-    from .lookups import corrections
+    from .tables import (
+        ARTICLE,
+        BEFORE,
+        BIAS,
+        CUE,
+        EVERYDAY,
+        FILLER,
+        LIGHT_WORD,
+        NAME,
+        PLAIN,
+        QUESTION_WORD,
+        REQUEST,
+        TYPE,
+    )
+    from .typos import corrections, may_be_typo
 
 MAX_EDGES = cython.declare(Int, 4096)
 _LAST_SEPARATOR = cython.declare(Int, ord(TOKEN_END))
-_QUESTION_END = cython.declare(Int, ord(QUESTION_END))
 _CONTINUED = cython.declare(Int, ord(CONTINUED))
 _HOPELESS = cython.declare(cython.double, -8.0)  # no context makes up for such a gain
 # Weights of cues.
@@ -40,18 +35,16 @@ _LIKELY = cython.declare(cython.double, 2.0)
 _LONG_VALUE = cython.declare(cython.double, -13.0)
 # Of the 64 that a question can hold, so that cues and names find room.
 _GUESSED_RELATIONS = cython.declare(Int, 40)
-_SHORTEST_TYPO = cython.declare(Int, 4)
-LONGEST_TYPO = cython.declare(Int, 24)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def read_words(tables: Tables, lattice: Lattice, text: Letters, at: Int) -> Int:
-    """Start the lattice afresh on the question at this byte, and return where the next begins."""
+def read_words(tables: Tables, lattice: Lattice, text: Letters, size: Int) -> Void:
+    """Start the lattice afresh on a question."""
     words, letters = lattice.words, lattice.letters
     count = token = start = end = 0
-    while text[at] != _QUESTION_END:
+    for at in range(size):
         if text[at] > _LAST_SEPARATOR:
             letters[end] = text[at]
             end += 1
@@ -63,14 +56,13 @@ def read_words(tables: Tables, lattice: Lattice, text: Letters, at: Int) -> Int:
             elif text[at] == _CONTINUED and count:
                 words[count - 1].stop = token + 1
             token += 1
-        at += 1
     lattice.word_count, lattice.edge_count, lattice.bit_count = count, 0, 0
+    lattice.introduced = -1
     for role in range(tables.role_count):
         lattice.bits[role], lattice.cued[role] = 0, -1
     for label in range(tables.label_count):
         lattice.bias[label] = tables.label_bias[label]
     _price_words(tables, lattice)
-    return at + 1
 
 
 @cython.cfunc
@@ -138,17 +130,6 @@ def add_edge(
     edge.previous, lattice.words[start].edges = lattice.words[start].edges, number
     lattice.edge_count += 1
     return number
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def may_be_typo(tables: Tables, lattice: Lattice, position: Int) -> Bool:
-    word = lattice.words + position
-    is_unseen: Bool = word.frequency <= tables.costs.unseen_word and word.phrase < 0
-    return (
-        is_unseen and not word.is_number and _SHORTEST_TYPO <= word.end - word.start <= LONGEST_TYPO
-    )
 
 
 @cython.cfunc
@@ -268,18 +249,31 @@ def _expect_names(tables: Tables, lattice: Lattice, target: Int, end: Int) -> Vo
 @cython.exceptval(check=False)
 def introduction(tables: Tables, lattice: Lattice, start: Int, role: Int) -> float:
     """What the word before a name, articles aside, says for this role."""
-    for position in range(start - 1, max(start - 3, -1), -1):
-        word = lattice.words + position
+    if lattice.introduced != start:
+        _introduce(tables, lattice, start)
+    return lattice.introductions[role]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _introduce(tables: Tables, lattice: Lattice, start: Int) -> Void:
+    lattice.introduced, first = start, start
+    for role in range(tables.role_count):
+        lattice.introductions[role] = 0.0
+    while first > max(start - 2, 0):
+        word = lattice.words + (first - 1)
         if word.phrase < 0 or word.ends_filler:
             break
-        first = tables.phrase_offsets[word.phrase]
-        for row in range(first, tables.phrase_offsets[word.phrase + 1]):
-            entry = tables.phrase_rows[row]
-            if entry.kind == BEFORE and entry.target == role:
-                return entry.weight
-        if not (word.is_filler and tables.phrase_rows[first].target == ARTICLE):
+        first, entry = first - 1, tables.phrase_rows[tables.phrase_offsets[word.phrase]]
+        if not (word.is_filler and entry.target == ARTICLE):
             break
-    return 0.0
+    for position in range(first, start):  # the nearer word has the last say
+        phrase = lattice.words[position].phrase
+        for row in range(tables.phrase_offsets[phrase], tables.phrase_offsets[phrase + 1]):
+            entry = tables.phrase_rows[row]
+            if entry.kind == BEFORE:
+                lattice.introductions[entry.target] = entry.weight
 
 
 @cython.cfunc

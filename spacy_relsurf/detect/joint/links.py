@@ -2,10 +2,9 @@
 
 import cython
 
-from .tables import NAME
-
 if not cython.compiled:
-    from ...names.c_types import Bool, Int, Lattice, Tables, Void
+    from ...names.c_types import Bool, Int, Lattice, Tables, Void, prefetch
+    from .tables import NAME
 
 # Gains.
 _SURE_SUBJECT = cython.declare(cython.double, 2.0)
@@ -33,6 +32,8 @@ def favour_linked_names(tables: Tables, lattice: Lattice) -> Void:
     edges, best = lattice.edges, -1
     for i in range(lattice.edge_count):
         is_subject: Bool = edges[i].kind == NAME and tables.roles[edges[i].role].is_subject
+        if is_subject:  # the search will ask what relations it has
+            prefetch(tables.node_ends + tables.node_offsets[edges[i].node])
         if is_subject and edges[i].gain > (edges[best].gain if best >= 0 else _SURE_SUBJECT):
             best = i
     if best < 0:

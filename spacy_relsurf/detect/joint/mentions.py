@@ -2,15 +2,13 @@
 
 import cython
 
-from ...names.aliases import MAX_NAME_WORDS, Form
-from .tables import NAME, PREPOSITION, UNKNOWN
+from ...names.aliases import Form
 
 if not cython.compiled:
-    from ...names.c_types import Bool, Int, Lattice, Tables, Void
-    from ...names.hashing import SEED, extend, find
-    from ...names.inexact import edit_distance, edited, letter_counts, may_be_near
-    from .lattice import add_edge, introduction, may_be_typo, plain_score
-    from .lookups import corrections, look_up_runs
+    from ...names.c_types import Bool, Int, Lattice, Tables, Void, prefetch
+    from .lattice import add_edge, introduction, plain_score
+    from .matches import edits_of, find_matches
+    from .tables import NAME, PREPOSITION, UNKNOWN
 
 _INFLECTED = cython.declare(Int, Form.INFLECTED)
 _SHORT = cython.declare(Int, Form.SHORT)
@@ -24,21 +22,18 @@ _SURE_INTRODUCTION = cython.declare(cython.double, 3.0)
 @cython.nogil
 @cython.exceptval(check=False)
 def add_names(tables: Tables, lattice: Lattice) -> Void:
-    look_up_runs(tables, lattice)
-    count, run, lattice.cued_count = lattice.word_count, 0, 0
+    lattice.cued_count = 0
     for role in range(tables.role_count):
         lattice.cued_roles[lattice.cued_count] = role
         lattice.cued_count += lattice.cued[role] >= 0
-    for start in range(count):
-        for end in range(start + 1, min(start + MAX_NAME_WORDS, count) + 1):
-            key, bucket, run = lattice.keys[run], lattice.buckets[run], run + 1
-            if key >= 0:
-                _add_name(tables, lattice, start, end, key, 0)
-            if bucket >= 0:
-                _add_sound_alikes(tables, lattice, start, end, bucket, key)
-        if may_be_typo(tables, lattice, start):
-            _add_corrected(tables, lattice, start)
-        _add_unknown(tables, lattice, start)
+    match = lattice.matches
+    find_matches(tables, lattice)
+    for position in range(lattice.word_count):
+        while match < lattice.matches + lattice.match_count and match.word == position:
+            if (edits := edits_of(tables, lattice, match)) >= 0:
+                _add_name(tables, lattice, match.start, match.end, match.key, edits)
+            match += 1
+        _add_unknown(tables, lattice, position)
 
 
 @cython.cfunc
@@ -71,6 +66,7 @@ def _add_name(tables: Tables, lattice: Lattice, start: Int, end: Int, key: Int, 
             gain -= costs.respaced
         if row.form >= _SHORT and (_is_loose(lattice, start - 1) or _is_loose(lattice, end)):
             gain -= costs.cut_name
+        prefetch(tables.node_offsets + row.node)
         # A cue can put a root type's name in a role that the graph never gives it.
         lenders: Int = lattice.cued_count if listed.relation < 0 else 0
         for i in range(lenders + 1):
@@ -143,48 +139,6 @@ def _is_loose(lattice: Lattice, position: Int) -> Bool:
         return False
     word = lattice.words + position
     return not (word.is_filler or word.is_cue or word.is_number)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _add_sound_alikes(
-    tables: Tables, lattice: Lattice, start: Int, end: Int, bucket: Int, exact: Int
-) -> Void:
-    said = lattice.letters + lattice.words[start].start
-    length = lattice.words[end - 1].end - lattice.words[start].start
-    allowed: Int = 1 + (length >= 9) + (length >= 15)
-    letters = letter_counts(said, 0, length)
-    for row in range(tables.sound_offsets[bucket], tables.sound_offsets[bucket + 1]):
-        if (
-            may_be_near(letters, tables.sound_letters[row], allowed)
-            and tables.sound_keys[row] != exact
-        ):
-            key = tables.sound_keys[row]
-            first, last = tables.key_offsets[key], tables.key_offsets[key + 1]
-            edits = edit_distance(said, length, tables.key_letters + first, last - first, allowed)
-            if edits <= allowed:
-                _add_name(tables, lattice, start, end, key, edits)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _add_corrected(tables: Tables, lattice: Lattice, typo: Int) -> Void:
-    """Names that hold this word with one letter changed. Most words of names are keys too."""
-    words, letters, count = lattice.words, lattice.letters, lattice.word_count
-    word, known = words + typo, corrections(tables, lattice, typo)
-    for edit in known.name_edits[: known.name_count]:
-        for start in range(max(typo - 3, 0), typo + 1):
-            state = extend(SEED, letters, words[start].start, word.start)
-            state = edited(state, letters, word.start, word.end, edit)
-            for end in range(typo + 1, min(typo + 4, count) + 1):
-                if end > typo + 1:
-                    state = extend(state, letters, words[end - 1].start, words[end - 1].end)
-                if words[end - 1].end - words[start].start > 4:
-                    key = find(tables.name_slots, state)
-                    if key >= 0:
-                        _add_name(tables, lattice, start, end, key, 1)
 
 
 @cython.cfunc

@@ -121,7 +121,13 @@ def _encode(
             for start, end, weights, _ in source(doc):
                 window, first = divmod(start, MAX_WORDS)
                 cues: list[Extra] = [
-                    (first, first + end - start, CUE, relations[label], _OUTSIDE_GAIN * weight)
+                    (
+                        first,
+                        first + end - start,
+                        CUE,
+                        relations[label],
+                        _OUTSIDE_GAIN * float(weight),
+                    )
                     for label, weight in weights.items()
                     if label in relations
                 ]

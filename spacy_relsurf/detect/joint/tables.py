@@ -19,8 +19,8 @@ EVERYDAY = 9
 # A filler's target says which sort it is. A light word may well be a name too.
 FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST = range(7)
 
-# The bytes that end a token in the decoder's input, and the one that ends a question.
-TOKEN_END, CONTINUED, QUESTION_END = b" ", b"\v", b"\n"
+# The bytes that end a token in the decoder's input.
+TOKEN_END, CONTINUED = b" ", b"\v"
 
 
 class Costs(NamedTuple):
@@ -103,17 +103,6 @@ VERB = SOUGHT = 1
 WHO = 2
 PHRASE_ROW = np.dtype(
     [("kind", "i2"), ("marked", "i1"), ("words", "i1"), ("target", "i4"), ("weight", "f4")]
-)
-# A span that Python code found: a value, or evidence from a third party's source.
-EXTRA = np.dtype(
-    [
-        ("question", "i4"),
-        ("first", "i4"),
-        ("stop", "i4"),
-        ("kind", "i4"),
-        ("role", "i4"),
-        ("gain", "f4"),
-    ]
 )
 
 
