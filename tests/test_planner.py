@@ -109,6 +109,15 @@ def test_the_accuracy_floor(nlp):
     assert len(answered) - len(wrong) >= 24, found.keys() - answered.keys()
 
 
+def test_an_answer_does_not_depend_on_the_others_in_its_batch(nlp):
+    def outcome(doc):
+        return doc.text, doc._.relsurf_query, doc._.relsurf_table, doc._.relsurf_confidence
+
+    # These leave the planner at different stages.
+    texts = ["", "kite " * 70, *list(QUESTIONS)[:12], "?", "play some jazz"]
+    assert list(map(outcome, nlp.pipe(texts))) == [outcome(nlp(text)) for text in texts]
+
+
 def test_a_buyer_with_no_orders_has_the_fewest_unless_the_question_leaves_them_out(nlp):
     for text in ("buyer with the fewest orders", "the buyer who has the fewest orders"):
         assert rows(nlp(text)) == [["Di", "Voss"]]

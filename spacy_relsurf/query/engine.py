@@ -137,20 +137,22 @@ class _Database:
         if parts <= self._loaded.get(stored, set()):
             return
         with self._loading, self.connection.cursor() as cursor:
-            parts = parts | self._loaded.get(stored, set())
+            held, table = self._loaded.get(stored, set()), quoted(stored.name)
             if stored.table.size * len(stored.names) <= _FEW_CELLS:
                 parts = set(stored.names)
             arrays, columns = {}, []
-            for i, part in enumerate(parts):
+            for i, part in enumerate(parts - held):
                 arrays[f"c{i}"], sql_type = stored.array(part)
                 columns.append(f"CAST(c{i} AS {sql_type}) AS {quoted(stored.names[part])}")
-            # A query that is running keeps the table that it started with.
+            if not arrays:  # another thread has just loaded them
+                return
             cursor.register(source := f"{stored.name} arrays", arrays)
-            cursor.execute(
-                f"CREATE OR REPLACE TABLE {quoted(stored.name)} AS "
-                f"SELECT {', '.join(columns)} FROM {quoted(source)}"
-            )
-            self._loaded[stored] = parts
+            rows = f"SELECT {', '.join(columns)} FROM {quoted(source)}"
+            if held:
+                rows = f"SELECT * FROM {table} POSITIONAL JOIN ({rows})"
+            # A query that is running keeps the table that it started with.
+            cursor.execute(f"CREATE OR REPLACE TABLE {table} AS {rows}")
+            self._loaded[stored] = held | parts
 
 
 class Engine(SqlBackend):
