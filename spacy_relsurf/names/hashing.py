@@ -77,6 +77,7 @@ def probe_for(table: Table, state: Bits, number: Int) -> Probe:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+@cython.inline
 def sift(table: Table, probes: Probes, count: Int, kept: Probes) -> Int:
     """Keep the probes that may be for keys, and count them."""
     size = 0
@@ -90,6 +91,7 @@ def sift(table: Table, probes: Probes, count: Int, kept: Probes) -> Int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+@cython.inline
 def insert(table: Table, state: Bits, number: Bits) -> Void:
     mixed = _mixed(state)
     table.slots[_scaled(mixed, table.size >> 3)] |= _marks(mixed)

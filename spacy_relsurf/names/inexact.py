@@ -39,6 +39,7 @@ def is_doubled(last: Int, here: Int) -> Bool:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+@cython.inline
 def edit_distance(first: Letters, length: Int, second: Letters, other: Int, most: Int) -> Int:
     """Swapping two neighbours counts as one edit. Any distance past `most` is given as `most + 1`.
 
@@ -96,6 +97,7 @@ def edited(state: Bits, data: Letters, start: Int, end: Int, edit: Int) -> Bits:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+@cython.inline
 def respell(data: Letters, start: Int, end: Int, states: Hashes) -> Int:
     """Fill `states` with the hash that each edit gives a word, and count them."""
     prefix, count = SEED, 0
