@@ -97,8 +97,30 @@ def test_a_trained_pipeline_tokenises_as_spacy_does(starter_nlp):
 
     @given(st.lists(pieces).map("".join))
     def check(text):
-        ours, theirs = (nlp.make_doc(text) for nlp in (starter_nlp, blank))
+        ours, theirs = (nlp.tokenizer(text) for nlp in (starter_nlp, blank))
         assert [(t.text, t.norm_) for t in ours] == [(t.text, t.norm_) for t in theirs]
 
     assert starter_nlp.tokenizer.token_match("avatar")
     check()
+
+
+DEFAULT_GETTERS = spacy.blank("en").vocab.lex_attr_getters
+NUMBERS = "2 1990 90 80s 5m 1.5 3/4 -4 two may nineties ii under than $ € - ? x of the"
+UNITS = "and a half oh s million k dollars euros minutes hours Hrs secs"
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(f"{NUMBERS} {UNITS}".split()), max_size=5))
+def test_a_doc_gives_the_values_that_its_tokens_do(detector, tokens):
+    nlp, enricher = detector
+    decoder = enricher.strategy.model(enricher.sources).decoder
+    [(text, values)] = decoder.encode_doc(Doc(nlp.vocab, tokens))
+    expected = decoder.encode(tokens)
+    assert (text.replace(b"\t", b" "), list(values)) == expected
+
+
+@given(st.text(min_size=1) | st.text("aA1.@/:-htpw", min_size=1) | st.text("ab", min_size=95))
+def test_a_new_word_gets_the_attributes_that_spacy_gives(detector, word):
+    ours = detector[0].vocab.lex_attr_getters
+    for attribute, default in DEFAULT_GETTERS.items():
+        assert ours[attribute](word) == default(word)

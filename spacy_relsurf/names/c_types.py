@@ -39,6 +39,7 @@ Match: TypeAlias = Any
 Edges: TypeAlias = Any
 PathData: TypeAlias = Any
 BEAM_SIZE: int
+Texts: TypeAlias = Any
 Path: TypeAlias = Any
 Extra: TypeAlias = Any
 Output: TypeAlias = Any

@@ -52,6 +52,9 @@ class QuantityReader:
         self.currencies = {
             word: sign for sign, words in language.currencies.items() for word in words
         }
+        # The words that can carry on a quantity, besides those that may hold one.
+        self.units = {"s", *language.scales, *self.currencies, *map(spelling.word, MINUTES)}
+        self.units |= {half[0] for half in self._halves}
 
     def may_hold_one(self, word: str) -> bool:
         return word[:1].isdecimal() or word in self.months or word in self.decades

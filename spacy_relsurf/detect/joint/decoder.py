@@ -13,11 +13,13 @@ from ...names.index import NameIndex
 from ...names.quantities import Quantity, QuantityReader
 from .kernel import Kernel, Speller
 from .priors import role_types
-from .tables import CONTINUED, MAX_WORDS, TOKEN_END, VALUE, Tables
+from .tables import CONTINUED, MAX_WORDS, NUMBER_END, TOKEN_END, VALUE, Tables
 
 # A value, or a third party's evidence: first token, stop, kind, role, gain.
 Extra = tuple[int, int, int, int, float]
 
+_MAX_CACHED_NUMBERS = 10_000
+_NUMBER_END = ord(NUMBER_END)  # `in` finds an int in bytes sooner than it finds bytes
 _SURE_VALUE, _BARE_NUMBER, _BOUNDED = 6.0, 1.0, 4.5
 _BOUND_OPERATORS = ("more", "less", "at_least", "at_most", "than", "between")
 _LARGE_AMOUNT = 10_000
@@ -52,6 +54,7 @@ class Decoder:
         bounds = (phrase for name in _BOUND_OPERATORS for phrase in operators.get(name, []))
         self._bounds = {fold(phrase.split()[-1]) for phrase in bounds}
         self._speller = Speller(partial(_spell, self.quantities))
+        self._lone_values: dict[tuple[str, ...], Sequence[Extra]] = {}
 
     def __call__(self, questions: list[Encoded], readings: int = 1) -> Decoded:
         return Decoded(*self._kernel.decode(questions, readings))
@@ -59,9 +62,29 @@ class Decoder:
     def encode_doc(self, doc: Doc) -> list[Encoded]:
         """A window for each MAX_WORDS tokens. Most Docs are short and hold no number."""
         if (text := self._speller(doc)) is not None:
-            return [(text, ())]
+            if _NUMBER_END not in text:
+                return [(text, ())]
+            if (extras := self._lone_value(doc, text)) is not None:
+                return [(text, extras)]
         tokens = [token.text for token in doc]
         return [self.encode(tokens[i : i + MAX_WORDS]) for i in range(0, len(tokens), MAX_WORDS)]
+
+    def _lone_value(self, doc: Doc, text: bytes) -> list[Extra] | None:
+        """Where a Doc's only number is one token, just a sign or a bound beside it can matter."""
+        before, _, after = text.partition(NUMBER_END)
+        if _NUMBER_END in after or not self.quantities.units.isdisjoint(after.decode().split()[:1]):
+            return None
+        at = before.count(TOKEN_END)
+        start = max(at - 1, 0)
+        tokens = [doc[i].text for i in range(start, min(at + 2, len(doc)))]
+        for i, word in enumerate(map(self.spelling.word, tokens)):
+            if word and start + i != at and word not in self._bounds:
+                tokens[i] = "?"
+        if (values := self._lone_values.get(key := tuple(tokens))) is None:
+            if len(self._lone_values) > _MAX_CACHED_NUMBERS:
+                self._lone_values.clear()
+            values = self._lone_values[key] = self.encode(tokens)[1]
+        return [(start + a, start + b, kind, role, gain) for a, b, kind, role, gain in values]
 
     def encode(self, tokens: Sequence[str]) -> Encoded:
         tokens = tokens[:MAX_WORDS]
@@ -86,9 +109,8 @@ class Decoder:
 
 
 def _spell(quantities: QuantityReader, token: str) -> bytes:
-    """Nothing for a token whose neighbours may change how it is read."""
     word = quantities.spelling.spelled(token)
-    return b"" if quantities.may_hold_one(word) else word.encode() + TOKEN_END
+    return word.encode() + (NUMBER_END if quantities.may_hold_one(word) else TOKEN_END)
 
 
 def value_gain(quantity: Quantity, kind: str) -> float:

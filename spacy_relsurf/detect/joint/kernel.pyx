@@ -98,6 +98,10 @@ cdef struct Extra:
     int32_t first, stop, kind, role
     float gain
 
+cdef struct Texts:
+    Letters data
+    Ints offsets
+
 cdef struct SpanRow:
     Int question, rank, first, stop, kind, role, node, source, edits, gain
 

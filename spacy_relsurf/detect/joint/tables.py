@@ -20,7 +20,7 @@ EVERYDAY = 9
 FUNCTION_WORD, ARTICLE, PREPOSITION, OF, QUESTION_WORD, LIGHT_WORD, REQUEST = range(7)
 
 # The bytes that end a token in the decoder's input.
-TOKEN_END, CONTINUED = b" ", b"\v"
+TOKEN_END, NUMBER_END, CONTINUED = b" ", b"\t", b"\v"
 
 
 class Costs(NamedTuple):

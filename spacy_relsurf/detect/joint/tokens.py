@@ -28,7 +28,7 @@ class Speller:
         self._words = cython.cast(Spelled, address(self._memory))
 
     def __call__(self, doc: Any) -> bytes | None:
-        """None for a long Doc, or one with a token whose spelling is long or empty."""
+        """None for a long Doc, or one with a token whose spelling is long."""
         orths = cython.declare(cython.ulonglong[64])
         text = cython.declare(cython.char[1472])  # the longest spelling for each
         count: Int = len(doc)
@@ -46,8 +46,6 @@ class Speller:
                     return None
                 word.orth, word.size = orths[i], len(spelled)
                 memcpy(word.letters, cython.cast(cython.p_char, spelled), word.size)
-            if not word.size:
-                return None
             memcpy(text + size, word.letters, cython.sizeof(word.letters))
             size += word.size
         return text[:size]
