@@ -63,6 +63,14 @@ def test_the_log_teaches_a_word_by_the_names_beside_it(trained, ships):
     assert answers(nlp, f"what charters {ships[40]['ship']}") == [ships[40]["owner"]]
 
 
+def test_a_consistent_log_overrules_a_weak_guess(trained, ships):
+    question = f"carrier of {ships[40]['ship']}"
+    log = [f"ships with {ship['owner']} as carrier" for ship in ships[:20]]
+    log += [f"value of {ship['ship']}" for ship in ships]
+    assert "ship.owner" not in trained()(question)._.relsurf_relations
+    assert answers(trained(questions=log), question) == [ships[40]["owner"]]
+
+
 def test_the_log_teaches_a_word_by_the_facts_that_its_subjects_have(trained, ships):
     log = [f"what is aboard {ship['ship']}" for ship in ships[:25]]
     log += [f"value of {ship['ship']}" for ship in ships]

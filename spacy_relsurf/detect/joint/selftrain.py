@@ -30,6 +30,7 @@ _EVEN_LOG = 500  # a log of this size is trusted as much as the graph
 _STRONGEST, _STRONGEST_INTRODUCTION = 4.7, 2.5
 _MOSTLY, _LIKELY_GUESS, _RIVAL = 0.65, 1.8, 0.3
 _WEAK_GUESS = 3.0  # one that the log may show to be wrong
+_ALWAYS, _MANY_USES = 0.9, 20  # what it takes to show that
 _ANSWERABLE = 0.98  # how often a question asks for a fact that its subject has
 
 Meaning = tuple[str, str, float]  # an entry's kind, target and weight
@@ -163,7 +164,9 @@ class _Round:
         is_picked = coverage < 0.7 and len(alone) >= 10 and ratios[picked] > 4 + 2 * guessed.max()
         if is_picked and len(rivals) > 1 and picked in rivals:  # but its subjects' facts can
             return [("cue", self.targets[picked], max(_STRONGEST, guessed.max()))]
-        if is_clear and coverage > 0.1 and (best in rivals or guessed.max() < _LIKELY_GUESS):
+        is_certain = shares[best] > _ALWAYS and len(told) >= _MANY_USES
+        is_overruled = guessed.max() < (_WEAK_GUESS if is_certain else _LIKELY_GUESS)
+        if is_clear and coverage > 0.1 and (best in rivals or is_overruled):
             weight = min(float(lifts[best]) + 1, _STRONGEST) * coverage**0.25
             meant = rivals if best in rivals else [best]
             return [("cue", self.targets[r], weight - _RIVAL * (r != best)) for r in meant]
