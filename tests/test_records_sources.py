@@ -229,12 +229,36 @@ def test_parquet_gives_what_the_saved_frame_does(tmp_path):
         }
 
 
-def test_a_time_in_parquet_keeps_its_offset(tmp_path):
+@pytest.mark.parametrize("as_int96", [False, True])
+def test_a_time_in_parquet_keeps_its_offset(tmp_path, as_int96):
     times = pd.to_datetime(["2024-01-01 23:00-03:30"])
-    pd.DataFrame({"name": ["Pen"], "sold": times}).to_parquet(tmp_path / "a.parquet")
+    frame = pd.DataFrame({"name": ["Pen"], "sold": times})
+    frame.to_parquet(tmp_path / "a.parquet", use_deprecated_int96_timestamps=as_int96)
     assert read_dataset(tmp_path / "a.parquet").cells["a"]["sold"].row_texts() == [
         "2024-01-01 23:00:00"
     ]
+
+
+def test_pandas_own_types_in_parquet_are_never_bare_numbers(tmp_path):
+    frame = pd.DataFrame({"name": ["Pen", "Ink"]})
+    frame["took"] = pd.Categorical(pd.to_timedelta(["1h", "2h"]))
+    frame["month"] = pd.period_range("2024-01", periods=2, freq="M")
+    frame.to_parquet(tmp_path / "a.parquet")
+    dataset = read_dataset(tmp_path / "a.parquet")
+    assert list(dataset.cells["a"]) == ["name", "took"]
+    assert dataset.cells["a"]["took"].row_texts() == ["1:00:00", "2:00:00"]
+    assert "left out month" in dataset.notes[0]
+
+
+def test_json_as_pandas_writes_it_by_default(tmp_path):
+    pd.DataFrame({"name": ["Pen", "Ink"], "price": [2, None]}).to_json(tmp_path / "a.json")
+    cells = read_dataset(tmp_path / "a.json").cells["a"]
+    assert {name: column.row_texts() for name, column in cells.items()} == {
+        "name": ["Pen", "Ink"],
+        "price": ["2", None],
+    }
+    pd.DataFrame({"sales": [5, 6]}, index=[2023, 2024]).to_json(tmp_path / "a.json")
+    assert read_dataset(tmp_path / "a.json").cells["a"]["index"].row_texts() == ["2023", "2024"]
 
 
 READ_ALONE = """

@@ -13,7 +13,7 @@ from .typed import cells_of_values
 
 
 def read_json(path: Path, encoding: str | None) -> Sheet:
-    records = read_json_records(path, encoding)
+    records = _by_row(read_json_records(path, encoding))
     columns: dict[str, dict[int, list[Any]]] = {}
     for row, record in enumerate(records):
         try:
@@ -32,6 +32,19 @@ def read_json(path: Path, encoding: str | None) -> Sheet:
         cells, sheet.stored[name] = cells_of_values(values)
         sheet.columns[name] = tidy_cells(cells)
     return sheet
+
+
+def _by_row(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """pandas writes one object, in which each column has its cells under the rows' numbers."""
+    columns = records[0] if len(records) == 1 else {}
+    rows = next(iter(columns.values()), None)
+    if not (isinstance(rows, dict) and all(map(str.isdecimal, rows))):
+        return records
+    if not all(isinstance(each, dict) and each.keys() == rows.keys() for each in columns.values()):
+        return records
+    if list(rows) != list(map(str, range(len(rows)))):  # they may be ids or years
+        columns = {distinct_names([*columns, "index"])[-1]: {row: row for row in rows}} | columns
+    return [{name: cells[row] for name, cells in columns.items()} for row in rows]
 
 
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, Any]]:

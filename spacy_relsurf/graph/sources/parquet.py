@@ -28,6 +28,7 @@ def read_parquet(path: Path) -> Sheet:
         with open_bytes(path) as stream, copy.open("wb") as target:
             shutil.copyfileobj(stream, target)
         try:
+            database.execute("SET TimeZone = 'UTC'")  # as Parquet keeps times
             return _read_table(database, sql_text(str(copy)), path)
         except (duckdb.Error, RuntimeError, binascii.Error) as error:
             cause = str(error).splitlines()[0].replace(str(copy), path.name)
@@ -39,9 +40,12 @@ def _read_table(database: Any, file: str, path: Path) -> Sheet:
     table, fields = database.sql(f"FROM {place}"), _arrow_fields(database, file)
     check_width(len(table.columns), path)
     fields = fields if len(fields) == len(table.columns) else []
-    selected = []
+    selected, notes = [], []
     for name, kind, field in zip_longest(table.columns, table.types, fields):
         values, title = _restored(quoted(name), field), field.name if field else name
+        if field and field.extension and field.extension.name == "pandas.period":
+            notes.append(f"{path}: left out {title}, which holds periods. Save them as dates.")
+            continue
         if name.startswith("__index_level_"):  # as for a pandas frame
             if re.search("INT$", str(kind)):
                 continue
@@ -49,7 +53,9 @@ def _read_table(database: Any, file: str, path: Path) -> Sheet:
             title = distinct_names([*table.columns, title])[-1]
         selected.append((title, values))
     columns = list(read_columns(database, place, selected))
-    return sheet_of_typed(columns, str(path), plain_name(path).stem, len(table))
+    sheet = sheet_of_typed(columns, str(path), plain_name(path).stem, len(table))
+    sheet.notes += notes
+    return sheet
 
 
 def _arrow_fields(database: Any, file: str) -> list[Any]:
@@ -67,7 +73,10 @@ def _restored(values: str, field: Any) -> str:
     if kind == "DURATION":
         return f"to_microseconds(CAST({values} / {_PER_MICROSECOND[field.unit.name]} AS BIGINT))"
     if kind == "TIMESTAMP" and field.timezone:
-        return f"timezone({sql_text(re.sub('^(?=[+-])', 'GMT', field.timezone))}, {values})"
+        zone = sql_text(re.sub("^(?=[+-])", "GMT", field.timezone))
+        return f"timezone({zone}, CAST({values} AS TIMESTAMPTZ))"
+    if kind == "DICTIONARY":
+        return _restored(values, field.value_type)
     if kind.endswith("LIST"):
         return f"list_transform({values}, lambda item: {_restored('item', field.field(0))})"
     if kind == "STRUCT":
