@@ -26,6 +26,7 @@ _NUMBERS = {
     for mark, group in (".,", ",.")
 }
 _NUMERAL = re.compile(r"[\d¼-¾⅐-⅞]")
+_NO_UNIT = re.compile(r"\d.|[014-9]|^[x_]\d")  # a unit's only digit is a power, as in m2
 _VULGAR = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")  # or 1½ would become 11/2
 _PLAIN_SIGNS = str.maketrans("−–⁄", "--/")
 _FRACTION = re.compile(
@@ -105,8 +106,8 @@ def _quantity(text: str, mark: str) -> Value | None:
         return Value("money", number, f"{money} {unit}".strip())
     if unit.lower() in MINUTES:
         return Value("duration", number * MINUTES[unit.lower()])
-    # "12 High Street", "3rd", "1990s" and "1h 30m" are not amounts with a unit.
-    if (len(words) > 1 and not (unit.islower() and len(unit) < 7)) or re.search(r"\d\D", unit):
+    # "12 High Street", "3rd", "1990s", "1h 30m" and "4x4" are not amounts with a unit.
+    if (len(words) > 1 and not (unit.islower() and len(unit) < 7)) or _NO_UNIT.search(unit):
         return None
     return (
         None
