@@ -34,7 +34,9 @@ class Associations:
         cosines = self._cosines(vector)
         cosines[sharing] = 0  # sharing a piece proves nothing
         # The centre of the nearest whole words holds the meaning without the spelling.
-        nearest = np.argsort(-cosines * self._is_whole, kind="stable")[:_NEAREST]
+        distances = -cosines * self._is_whole
+        close = np.flatnonzero(distances <= np.partition(distances, _NEAREST)[_NEAREST])
+        nearest = close[np.argsort(distances[close], kind="stable")[:_NEAREST]]
         centre = vector + sum(self._vector(self._spellings[:, word]) for word in nearest)
         around = self._cosines(centre / np.linalg.norm(centre))
         cosines = np.maximum(cosines, np.minimum(around - _CENTRE_DISCOUNT, cosines[nearest[0]]))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...graph.records import Kind, Table
 from ...graph.tables.cells import flag_values
 from ...query import algebra as a
+from ...query.errors import PlanError
 from ...query.headings import unused_name
 from ...query.tree import all_of
 from ...values.days import ANY, iso_text, unpack
@@ -15,6 +16,8 @@ from .patterns import AnyOf, Comparison, Condition, Link, Node, Range, Step
 from .places import Places, plain
 
 _ENDS_OF_YEAR = ((0, 0), (1, 1), (12, 31), (ANY, ANY))
+
+_MOST_SOURCES = 500  # more than the engine would take
 
 
 class Row(NamedTuple):
@@ -128,6 +131,8 @@ class Selector:
         return a.Field(at.source, self.places.identifier(at.table))
 
     def source(self, table: Table | a.Query, wish: str = "") -> a.Source:
+        if len(self._names) == _MOST_SOURCES:
+            raise PlanError("That could be in too many columns. Say which is meant.")
         self._names.append(name := unused_name(getattr(table, "name", wish), self._names))
         if isinstance(table, Table):
             return a.Source(table.name, "" if name == table.name else name)
