@@ -66,7 +66,7 @@ def _reshaped(graph: Any, x: Any, shape: list[int]) -> Any:
     return graph.op("Reshape", x, graph.op("Constant", value_t=torch.tensor(shape)))
 
 
-# PyTorch's own translations work each shape out at run time, which is a third of a step. The
+# PyTorch's own translations work each shape out at run time, which doubles the operators. The
 # network unflattens and chunks only the last of three axes.
 _TRANSLATIONS = {
     "aten::unflatten": parse_args("v", "i", "is")(

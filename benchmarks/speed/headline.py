@@ -13,14 +13,12 @@ from ..markdown import print_table
 from .inputs import ANSWERER, SMALL_ROWS, Bench
 from .peers import MiniLM, textcat
 from .stopwatches import (
-    COST_COLUMNS,
-    IMPORT_SPACY,
     RELSURF,
     Job,
     cpu_seconds,
-    median_runs,
     median_times,
     on_one_core,
+    print_over_import,
 )
 
 ROUNDS = 7
@@ -104,16 +102,10 @@ def _answers(bench: Bench) -> None:
 
 def _commands(bench: Bench) -> None:
     source, folder, question = bench.small
-    rounds = bench.scaled(ROUNDS)
     commands = {
-        "`import spacy`": IMPORT_SPACY,
         "`relsurf train`": (*RELSURF, "train", source, "--output", folder),
         "`relsurf ask`": (*RELSURF, "ask", folder, question.text),
     }
-    runs = median_runs(commands, rounds)
-    imported = runs["`import spacy`"].seconds
-    print_table(
-        f"A table of {SMALL_ROWS} rows and 20 columns: median of {rounds} new processes",
-        ["command", *COST_COLUMNS, "seconds over the import"],
-        [(name, *run.cost, f"**{run.seconds - imported:+.2f}**") for name, run in runs.items()],
+    print_over_import(
+        f"A table of {SMALL_ROWS} rows and 20 columns", commands, bench.scaled(ROUNDS)
     )

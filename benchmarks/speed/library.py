@@ -17,7 +17,12 @@ from ..markdown import print_table
 from ..tables import Row
 from .headline import ANSWERED_SETS, OPENING_QUESTION, ROUNDS, each_text, print_detection
 from .inputs import ANSWERER, SMALL_ROWS, Bench, document
-from .stopwatches import COST_COLUMNS, IMPORT_SPACY, PYTHON, median_runs, median_times, on_one_core
+from .stopwatches import (
+    PYTHON,
+    median_times,
+    on_one_core,
+    print_over_import,
+)
 
 LATENCY_COLUMNS = ("asked", "answered", "median ms", "90th percentile", "99th", "slowest")
 _FIRST_QUESTION = "import sys, spacy; spacy.load(sys.argv[1], exclude=sys.argv[3:])(sys.argv[2])"
@@ -95,21 +100,15 @@ def _time_texts(folder: Path, texts: list[str]) -> list[float]:
 def loading(bench: Bench) -> None:
     """`spacy.load` and a first question, with answers and without."""
     _, small, question = bench.small
-    first, rounds = (*PYTHON, _FIRST_QUESTION), bench.scaled(3)
-    commands = {"`import spacy` alone": IMPORT_SPACY, "blank": (*first, "blank:en", question.text)}
+    first = (*PYTHON, _FIRST_QUESTION)
+    commands = {"blank": (*first, "blank:en", question.text)}
     for name, asked in {
         f"{SMALL_ROWS} rows": (small, question.text),
         "movies": (bench.movies.folder, bench.log[0]),
     }.items():
         commands[f"{name}, relations only"] = (*first, *asked, ANSWERER)
         commands[f"{name}, with answers"] = (*first, *asked)
-    runs = median_runs(commands, rounds)
-    imported = runs["`import spacy` alone"].seconds
-    print_table(
-        f"`spacy.load` and a first question, median of {rounds} new processes",
-        ["pipeline", *COST_COLUMNS, "seconds over the import"],
-        [(name, *run.cost, f"{run.seconds - imported:+.2f}") for name, run in runs.items()],
-    )
+    print_over_import("`spacy.load` and a first question", commands, bench.scaled(3))
 
 
 def memory(bench: Bench) -> None:

@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from ..markdown import print_table
+
 RELSURF = (sys.executable, "-m", "spacy_relsurf")
 PYTHON = (sys.executable, "-c")
 IMPORT_SPACY = (*PYTHON, "import spacy")
@@ -120,4 +122,16 @@ def hardware() -> str:
         f"{processor}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 1e9:.0f} GB, "
         f"{platform.system()}, load {psutil.getloadavg()[0]:.1f} at the start. "
         f"Python {platform.python_version()}, {libraries}."
+    )
+
+
+def print_over_import(title: str, commands: Mapping[str, Sequence[object]], rounds: int) -> None:
+    """Each command's cost, and its seconds over those of importing spaCy alone."""
+    alone = "`import spacy`"
+    runs = median_runs({alone: IMPORT_SPACY, **commands}, rounds)
+    imported = runs[alone].seconds
+    print_table(
+        f"{title}: median of {rounds} new processes",
+        ["", *COST_COLUMNS, "seconds over the import"],
+        [(name, *each.cost, f"**{each.seconds - imported:+.2f}**") for name, each in runs.items()],
     )

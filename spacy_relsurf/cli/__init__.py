@@ -7,7 +7,7 @@ import sys
 
 
 def main() -> None:
-    # What imports create lives to the end, and sweeping it is a fifth of a short command's time.
+    # What imports create lives to the end, so sweeping it would only slow a short command.
     gc.disable()
     from .app import app
 

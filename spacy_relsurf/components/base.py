@@ -101,7 +101,7 @@ class Component(Pipe):
     @property
     def is_trainable(self) -> bool:
         # `nlp.pipe` asks this just before it starts its processes. It is the last chance to load
-        # the starter in the parent: the table reader's threads would hang a forked child.
+        # the starter once, in the parent, and not in each child.
         if not self.cfg:
             self.require_trained()
         return False

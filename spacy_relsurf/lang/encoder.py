@@ -35,7 +35,7 @@ def open_session(model: bytes) -> Any:
 class Encoder:
     def __init__(self, model: bytes, tokenizer: bytes) -> None:
         self._files = model, tokenizer
-        self.word_vector = lru_cache(_CACHED_WORDS)(self._word_vector)
+        self.word_vector = lru_cache(_CACHED_WORDS)(lambda word: self.embed([word])[0])
 
     @staticmethod
     def fetch(folder: str | Path | None = None) -> "Encoder":
@@ -54,9 +54,6 @@ class Encoder:
                 row[: len(pieces[i])] = pieces[i]
             vectors[batch] = (self._run(ids)[1] * (ids > 0)[..., None]).sum(1)
         return unit(vectors)
-
-    def _word_vector(self, word: str) -> np.ndarray:
-        return unit(self._run(np.array([self._tokenizer.encode(word).ids]))[1].sum(1))[0]
 
     def states(self, text: str, starts: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The middle and last states of the words at those offsets, and their counts of pieces."""

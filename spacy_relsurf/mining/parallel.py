@@ -58,7 +58,7 @@ def _map_on_processes(function: Callable, shards: Iterable, workers: int) -> Ite
         # A large initializer argument would block for ever on a process that dies as it starts.
         path = Path(folder, "function")
         path.write_bytes(pickle.dumps(function))
-        # Forking is unsafe here: the table readers have started threads.
+        # Forking is unsafe here: a reader or the caller may have started threads.
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
         try:
             submit = partial(pool.submit, partial(_call_saved, path))

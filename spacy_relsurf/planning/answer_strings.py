@@ -16,7 +16,7 @@ def as_answers(plan: a.Plan, result: Result, dataset: Dataset) -> list[str]:
     if not isinstance(plan, a.Query):
         return result.texts[0]
     if len(result.columns) == 1:
-        return list(dict.fromkeys(text for (text,) in result.texts if text))
+        return first_column(result)
     select = first_select(plan)
     tables = {s.name: dataset.table(s.table) for s in select.sources if isinstance(s.table, str)}
 
@@ -33,3 +33,8 @@ def as_answers(plan: a.Plan, result: Result, dataset: Dataset) -> list[str]:
     rows = [[" ".join(filter(None, (row[i] for i in g))) for g in groups] for row in result.texts]
     texts = rows[0] if len(rows) == 1 else [", ".join(filter(None, row)) for row in rows]
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def first_column(result: Result) -> list[str]:
+    """Its distinct texts. Most results have one column, and some have a thousand rows."""
+    return list(dict.fromkeys(row[0] for row in result.texts if row[0]))

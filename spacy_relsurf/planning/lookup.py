@@ -25,7 +25,7 @@ _LIKENESS, _LEAD = 0.78, 0.06
 _CACHED_COLUMNS = 64
 
 # The garbage collector skips tuples of strings, and a column may give a million.
-Words = tuple[str, ...]
+Stems = tuple[str, ...]
 
 
 class Fit(IntEnum):
@@ -76,7 +76,7 @@ class Lookup:
     def _each_of(
         self, item: int, question: Question, words: list[int], matches: list[CellMatch]
     ) -> Found | None:
-        """Words such as "Leeds or York", of which no one cell may stand for all."""
+        """Stems such as "Leeds or York", of which no one cell may stand for all."""
         runs = groupby(words, lambda i: question.words[i].key == "or")
         spans = [(run[0], run[-1]) for is_or, group in runs if not is_or and (run := list(group))]
         if len(spans) < 2:
@@ -150,10 +150,10 @@ class Lookup:
         second, best = np.argsort(likeness)[-2:]
         return [int(best)] * bool(likeness[best] >= max(_LIKENESS, likeness[second] + _LEAD))
 
-    def _spell(self, text: str) -> Words:
+    def _spell(self, text: str) -> Stems:
         return tuple([stem(word) for word in self.spelling.words(split_words(text)) if word])
 
-    def _spell_cells(self, item: int) -> tuple[list[Words], list[str]]:
+    def _spell_cells(self, item: int) -> tuple[list[Stems], list[str]]:
         texts = self._texts(item)
         cells = [self._spell(text[:400]) for text in texts]
         keys = [
@@ -167,7 +167,7 @@ class Lookup:
         return self.encoder.embed([text[:60] for text in texts])
 
 
-def _shortens(words: Words, cell: Words, choices: int) -> bool:
+def _shortens(words: Stems, cell: Stems, choices: int) -> bool:
     short, long = sorted((words, cell), key=lambda parts: len("".join(parts)))
     if len(short) != 1 or not short[0].isalpha():
         return False

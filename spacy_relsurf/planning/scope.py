@@ -97,9 +97,10 @@ class Scope:
             raise PlanError(f"No keys join {' and '.join(dict.fromkeys(self._tables))}.")
         select = self._counted(select, steps, is_nested) or self._sourced(select, steps)
         sources = list(select.sources)
-        described, is_loose = only_describing(select, sources[0].name), self.joiner.is_loose
         for alias, link in self._aliases.items():
-            is_outer = alias in self._optional or (alias in described and is_loose(link))
+            is_outer = alias in self._optional or (
+                alias in only_describing(select, sources[0].name) and self.joiner.is_loose(link)
+            )
             sources.append(a.Source(link.target, alias, along(link, alias), is_outer))
         select = replace(select, sources=tuple(sources))
         if is_grouped(select) or select.distinct:
@@ -117,27 +118,30 @@ class Scope:
         is_narrowed = select.where or select.having
         if not select.group_by or (not is_narrowed and asks_for_partners(self.question)):
             return None
-        key, joined = select.group_by[0], {self._tables[0], *(step.table for step in steps)}
+        key = select.group_by[0]
         # A list of the keys that one table holds speaks of no other table.
-        if key not in select.columns or select.having or select.limit:
-            steps = (
-                steps
-                + [
-                    step
-                    for step in self.joiner.steps[getattr(key, "source", "")]
-                    if step.is_to_one and step.table not in joined and self.joiner.is_for_any(step)
-                    if step.link.columns == (getattr(key, "column", ""),)
-                ][:1]
-            )
+        if isinstance(key, a.Field) and (
+            key not in select.columns or select.having or select.limit
+        ):
+            steps = steps + self._step_to_target(key, steps)
         if not select.having and not all(map(self.joiner.is_for_any, steps)):
             return None
         return count_from_zero(select, self._tables[0], steps, is_nested)
+
+    def _step_to_target(self, key: a.Field, steps: list[Step]) -> list[Step]:
+        """The join, if one is lacking, to the records that a column of keys points to."""
+        joined = {self._tables[0], *(step.table for step in steps)}
+        for step in self.joiner.steps[key.source]:
+            is_along_key = step.is_to_one and step.link.columns == (key.column,)
+            if is_along_key and step.table not in joined and self.joiner.is_for_any(step):
+                return [step]
+        return []
 
     def _sourced(self, select: a.Select, steps: list[Step]) -> a.Select:
         """An order that names no customer is still listed, and still counts towards a total."""
         first, keys = self._tables[0], {t.name: t.key for t in self.catalog.dataset.tables}
         outer = {step.table for step in way_to(unneeded_by_tests(select, keys), steps)}
-        for finest in dict.fromkeys(self._tables) if not outer else ():
+        for finest in dict.fromkeys(self._tables) if steps and not outer else ():
             turned = rooted(steps, finest)
             described = way_to(only_describing(select, finest), turned)
             needed = way_to(free_sources(select.where or a.And(())), turned)

@@ -1,7 +1,7 @@
 """Answering several questions a stage at a time.
 
 The encoder, the network and the engine each fill the processor's cache. Taking a whole batch
-through one before the next is nearly twice as fast as taking each question through all, and no
+through one before the next is quicker than taking each question through all, and no
 question's result depends on the others.
 """
 

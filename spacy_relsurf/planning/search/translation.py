@@ -8,6 +8,7 @@ from ...graph.records import ROW
 from ...query import algebra as a
 from ...query.results import Result
 from ...query.tree import all_of
+from ..answer_strings import first_column
 from .patterns import AnyOf, Link, Node, Pattern, Step
 from .places import Places
 from .selection import Cell, Members, Row, Selector, filled, union
@@ -20,7 +21,7 @@ class Translation(NamedTuple):
 
     def answers(self, result: Result) -> list[str]:
         if self.widths == (1,):
-            return list(dict.fromkeys(row[0] for row in result.texts if row[0]))
+            return first_column(result)
         spans = list(pairwise(accumulate(self.widths, initial=0)))
         rows = [[" ".join(filter(None, row[i:j])) for i, j in spans] for row in result.texts]
         if self.lists_facts:
